@@ -1,0 +1,1 @@
+"""From landmarks and a neutral to belief about expression, and its episodes."""

@@ -1,0 +1,1 @@
+"""OBSERVE: what one picture shows of a face."""

@@ -1,0 +1,64 @@
+"""What one frame shows. An observation has no memory and no opinion; it is what a session keeps for good."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.face.landmarks import Landmarks, eye_distance_px
+
+
+@dataclass(frozen=True, slots=True)
+class Pose:
+    """The head's rotation. All three are 0 for a level face that looks into the camera."""
+
+    yaw_deg: float  # positive when the subject turns to their own left
+    pitch_deg: float  # positive when the chin rises
+    roll_deg: float  # positive when the head tilts towards the subject's own left shoulder
+
+
+@dataclass(frozen=True, slots=True)
+class Quality:
+    """How well the picture shows the face. Each is on 0..1."""
+
+    brightness: float
+    sharpness: float
+    in_view: float  # the share of the landmarks that lie inside the picture
+    cover: float  # the evidence that something hides the eyes or the mouth
+
+
+@dataclass(frozen=True, slots=True)
+class Texture:
+    """Wrinkles, which landmarks cannot show."""
+
+    nasal_root_edges: float  # the share of edge pixels between the eyes (Hammal 2006, 3.7.4)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Face:
+    """One face. Its landmarks lie on the grid of `grid_step_px`, so storing them loses nothing."""
+
+    landmarks: Landmarks
+    grid_step_px: float
+    pose: Pose
+    quality: Quality
+    texture: Texture
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Observation:
+    locator: str
+    width_px: int  # of the whole upright picture
+    height_px: int
+    face: Face | None
+    face_count: int | None  # None unless the whole picture was searched
+
+
+def snap_to_grid(landmarks: NDArray[np.floating]) -> tuple[Landmarks, float]:
+    """Return the landmarks on a grid no coarser than 0.001 of the eye distance, and the grid's step.
+
+    The step is a power of two, so every snapped value is exact in floating point.
+    """
+    step_px = 2.0 ** math.floor(math.log2(0.001 * max(eye_distance_px(landmarks), 1.0)))
+    return (np.rint(landmarks / step_px) * step_px).astype(np.float32), step_px

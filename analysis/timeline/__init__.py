@@ -1,0 +1,1 @@
+"""INTERPRET: from a session's log to its readings and events."""
