@@ -1,0 +1,42 @@
+"""Photographs and single JPEG frames, as upright RGB."""
+
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from analysis.errors import MienError
+
+STILL_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".avif", ".pgm", ".ppm"})
+_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "AVIF", "PPM")
+
+
+def read_still(path: Path) -> NDArray[np.uint8]:
+    """Return a picture file's pixels. Pillow's own limit, about 179 million pixels, bounds the size."""
+    try:
+        with Image.open(path, formats=_FORMATS) as image:
+            upright = ImageOps.exif_transpose(image)
+    except UnidentifiedImageError:
+        raise MienError("This is not a picture that Mien reads (JPEG, PNG, TIFF, BMP, WebP, AVIF or PGM).") from None
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise MienError(f"The picture cannot be read: {error}") from error
+    if upright.mode.startswith("I"):  # Pillow would clip 16-bit grey at 255 rather than scale it
+        upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
+    return np.asarray(upright.convert("RGB"))
+
+
+def decode_jpeg(jpeg: bytes, width_px: int, height_px: int) -> NDArray[np.uint8]:
+    """Return the pixels of a JPEG of known size. One that claims another size is refused before it is decoded."""
+    try:
+        with Image.open(BytesIO(jpeg), formats=["JPEG"]) as image:
+            if image.size != (width_px, height_px):
+                raise MienError(
+                    f"The JPEG claims to be {image.width} by {image.height} pixels, not {width_px} by {height_px}."
+                )
+            return np.asarray(image.convert("RGB"))
+    except Image.DecompressionBombError:
+        raise MienError(f"The JPEG claims a huge size, not {width_px} by {height_px} pixels.") from None
+    except OSError:
+        raise MienError("The picture is not a whole JPEG.") from None
