@@ -1,0 +1,31 @@
+"""The methods that find a face in a picture, by name."""
+
+from typing import Protocol
+
+from analysis.errors import MienError
+from analysis.face.mesh_locator import MeshLocator
+from analysis.face.observation import Observation
+from analysis.face.picture import Picture
+from analysis.face.region import Region
+
+
+class Locator(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def observe(self, picture: Picture, hint: Region | None, *, survey: bool) -> Observation:
+        """Return what the picture shows. The result depends on the arguments alone, and any thread may ask.
+
+        The face is the one at or near `hint`, never one far from it; without a hint it is the largest. With `survey`,
+        or when the hint holds no face, the picture is searched, and if it is whole its faces are counted.
+        """
+        ...
+
+
+LOCATORS: dict[str, Locator] = {locator.name: locator for locator in (MeshLocator(),)}
+
+
+def get_locator(name: str = "mesh") -> Locator:
+    if name not in LOCATORS:
+        raise MienError(f"There is no locator called {name!r}. Choose from: {', '.join(LOCATORS)}.")
+    return LOCATORS[name]

@@ -1,0 +1,97 @@
+"""The default locator: a detector finds faces, and the mesh follows one of them."""
+
+import math
+import threading
+
+import cv2
+
+from analysis.face.detector import Detector
+from analysis.face.mesh import Fit, Mesh
+from analysis.face.observation import Face, Observation, snap_to_grid
+from analysis.face.picture import Picture
+from analysis.face.pose import estimate_pose
+from analysis.face.quality import assess_quality
+from analysis.face.region import Region
+from analysis.face.texture import measure_texture
+from analysis.face.weights import ensure_weights
+
+_MAX_PASSES = 3
+_SETTLED_TURN_RAD = math.radians(5)
+
+# How far two regions may differ: the shift as a share of the smaller side, and the ratio of the sides.
+_SETTLED = (0.04, 1.06)  # beyond this, the region's error shows in the landmarks
+_SAME_FACE = (0.25, 2.0)
+_WITHIN_REACH = (0.75, 2.0)  # beyond this, a face is not the hinted person's
+
+_this_thread = threading.local()
+
+
+class MeshLocator:
+    name = "mesh"
+
+    def observe(self, picture: Picture, hint: Region | None, *, survey: bool) -> Observation:
+        mesh, detector = _networks()
+        fit = _settle(mesh, picture, hint) if hint else None
+        face_count = None
+        if survey or fit is None:
+            fits = _search(mesh, detector, picture, fit)
+            fit = fit or _choose(fits, hint)
+            face_count = len(fits) if picture.is_whole else None
+        face = _describe(fit, picture) if fit else None
+        return Observation(self.name, picture.whole_width_px, picture.whole_height_px, face, face_count)
+
+
+def _networks() -> tuple[Mesh, Detector]:
+    """Return this thread's own networks. They start no threads, so they also survive a fork."""
+    if not hasattr(_this_thread, "networks"):
+        cv2.setNumThreads(1)  # frames are spread over threads already
+        weights = ensure_weights()
+        _this_thread.networks = Mesh(weights), Detector(weights)
+    networks: tuple[Mesh, Detector] = _this_thread.networks
+    return networks
+
+
+def _settle(mesh: Mesh, picture: Picture, region: Region) -> Fit | None:
+    """Fit the mesh, and again around its own landmarks for as long as they show that the region was off."""
+    for _ in range(_MAX_PASSES):
+        fit = mesh.fit(picture, region)
+        if fit is None:
+            break
+        turn_rad = abs(math.remainder(fit.region.angle_rad - region.angle_rad, math.tau))
+        if turn_rad < _SETTLED_TURN_RAD and _are_close(fit.region, region, _SETTLED):
+            break
+        region = fit.region
+    return fit
+
+
+def _search(mesh: Mesh, detector: Detector, picture: Picture, known: Fit | None) -> list[Fit]:
+    """Return each face in the picture once. A detection counts only if the mesh, too, sees a face there."""
+    fits = [known] if known else []
+
+    def is_new(region: Region) -> bool:
+        return not any(_are_close(region, fit.region, _SAME_FACE) for fit in fits)
+
+    for region in filter(is_new, detector.detect(picture)):
+        rough = mesh.fit(picture, region)
+        fit = _settle(mesh, picture, rough.region) if rough else None
+        if fit and is_new(fit.region):
+            fits.append(fit)
+    return fits
+
+
+def _choose(fits: list[Fit], hint: Region | None) -> Fit | None:
+    if hint is None:
+        return max(fits, key=lambda fit: fit.region.side_px, default=None)
+    nearby = (fit for fit in fits if _are_close(fit.region, hint, _WITHIN_REACH))
+    return min(nearby, key=lambda fit: fit.region.distance_px(hint), default=None)
+
+
+def _are_close(one: Region, other: Region, limits: tuple[float, float]) -> bool:
+    shift, ratio = limits
+    smaller_px, larger_px = sorted((one.side_px, other.side_px))
+    return one.distance_px(other) < shift * smaller_px and larger_px < ratio * smaller_px
+
+
+def _describe(fit: Fit, picture: Picture) -> Face:
+    landmarks, grid_step_px = snap_to_grid(fit.landmarks)
+    return Face(landmarks, grid_step_px, estimate_pose(landmarks), assess_quality(fit, picture), measure_texture(fit))
