@@ -1,0 +1,89 @@
+"""Mass functions of the Transferable Belief Model (Hammal 2006, 3.7.3).
+
+A set of hypotheses is an integer with a bit for each, so that intersection is `&` (3.8.1). The world is open: mass on
+the empty set is kept, and is the belief that none of the hypotheses holds.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+Masses = Mapping[int, float]
+"""The focal sets with their masses, which sum to 1."""
+
+EMPTY = 0
+
+
+def gather(shares: Iterable[tuple[int, float]]) -> Masses:
+    """Return the mass function in which each set has the sum of its shares."""
+    masses: defaultdict[int, float] = defaultdict(float)
+    for subset, share in shares:
+        if share > 0:
+            masses[subset] += share
+    return dict(masses)
+
+
+def combine(first: Masses, second: Masses) -> Masses:
+    """Combine two independent sources conjunctively, keeping their conflict on the empty set (equation 3.11).
+
+    >>> combine({0b011: 1.0}, {0b101: 0.75, 0b100: 0.25})
+    {1: 0.75, 0: 0.25}
+    """
+    return gather((a & b, mass_a * mass_b) for a, mass_a in first.items() for b, mass_b in second.items())
+
+
+def mix(first: Masses, second: Masses, weight: float) -> Masses:
+    """Return the belief of one who takes the first source to be the right one with probability `weight`."""
+    sources = ((first, weight), (second, 1 - weight))
+    return gather((subset, share * mass) for masses, share in sources for subset, mass in masses.items())
+
+
+def discount(masses: Masses, reliability: float, everything: int) -> Masses:
+    """Weaken a source that is right with probability `reliability`. The rest of its mass says only "something"."""
+    return mix(masses, {everything: 1.0}, reliability)
+
+
+def conflict(masses: Masses) -> float:
+    return masses.get(EMPTY, 0.0)
+
+
+def belief(masses: Masses, subset: int) -> float:
+    """Return the mass that implies the subset (equation 3.14)."""
+    return sum([mass for focal, mass in masses.items() if focal and focal & subset == focal], 0.0)
+
+
+def plausibility(masses: Masses, subset: int) -> float:
+    """Return the mass that does not contradict the subset (equation 3.13)."""
+    return sum([mass for focal, mass in masses.items() if focal & subset], 0.0)
+
+
+def pignistic(masses: Masses, count: int) -> tuple[float, ...]:
+    """Return the probability with which to bet on each of `count` hypotheses.
+
+    Equation 3.15 omits the division by the mass outside the empty set, without which these would not sum to 1. Total
+    conflict favours no hypothesis.
+    """
+    shares = [(focal, mass / focal.bit_count()) for focal, mass in masses.items() if focal]
+    bets = [sum([share for focal, share in shares if focal >> index & 1]) for index in range(count)]
+    total = sum(bets)
+    return tuple([bet / total for bet in bets]) if total else (1 / count,) * count
+
+
+def strongest(masses: Masses) -> int:
+    """Return the set with the most mass (equation 3.16). A tie goes to the larger set, which claims less."""
+    return max(masses, key=lambda focal: (masses[focal], focal.bit_count()))
+
+
+def consonant(probabilities: Sequence[float]) -> Masses:
+    """Return the mass function on nested sets whose pignistic probabilities are the given ones.
+
+    >>> consonant([0.25, 0.75])
+    {2: 0.5, 3: 0.5}
+    """
+    ranked = sorted(range(len(probabilities)), key=probabilities.__getitem__, reverse=True)
+    steps = [*(probabilities[index] for index in ranked), 0.0]
+    masses, subset = {}, EMPTY
+    for rank, index in enumerate(ranked):
+        subset |= 1 << index
+        if steps[rank] > steps[rank + 1]:
+            masses[subset] = (rank + 1) * (steps[rank] - steps[rank + 1])
+    return masses

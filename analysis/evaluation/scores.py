@@ -1,0 +1,47 @@
+"""How good a set of answers is. Doubt is scored by whether it holds the truth and by its size."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Self
+
+from analysis.expression.labels import EXPRESSIONS
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    person: str
+    truth: str
+    likeliest: str | None
+    answer: tuple[str, ...]  # empty for unknown
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """Each share is the mean over the true expressions, so that a common one does not hide a rare one."""
+
+    samples: int
+    balanced_accuracy: float  # the likeliest expression is the true one
+    coverage: float  # the answer holds the truth, which unknown never does
+    mean_set_size: float  # of the answers other than unknown, which would otherwise flatter it
+    unknown: float
+
+    @classmethod
+    def of(cls, outcomes: Sequence[Outcome]) -> Self:
+        classes = by_truth(outcomes).values()
+        sizes = [fmean(known) for own in classes if (known := [len(each.answer) for each in own if each.answer])]
+        return cls(
+            samples=len(outcomes),
+            balanced_accuracy=fmean(fmean(each.likeliest == each.truth for each in own) for own in classes),
+            coverage=fmean(fmean(each.truth in each.answer for each in own) for own in classes),
+            mean_set_size=fmean(sizes) if sizes else 0.0,
+            unknown=fmean(fmean(not each.answer for each in own) for own in classes),
+        )
+
+
+def by_truth(outcomes: Sequence[Outcome]) -> dict[str, list[Outcome]]:
+    classes = defaultdict(list)
+    for outcome in outcomes:
+        classes[outcome.truth].append(outcome)
+    return {label: classes[label] for label in EXPRESSIONS if label in classes}

@@ -1,0 +1,1 @@
+"""Methods that turn cues into belief about expression, one a file."""

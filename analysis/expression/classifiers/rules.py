@@ -1,0 +1,137 @@
+"""Hammal's classifier as published (2006, 3.6 to 4.2): rules on five distances, fused as belief functions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import ClassVar, Self
+
+import numpy as np
+
+from analysis.belief import Masses, combine, gather, strongest
+from analysis.expression.background import Background, Cues
+from analysis.expression.classifiers.interface import AT_REST, SLIGHT_CHANGE, Example, Verdict
+from analysis.expression.labels import ANGER, DISGUST, FEAR, NEUTRAL, SADNESS, SMILE, SURPRISE
+from analysis.expression.measures import INDEX
+from analysis.expression.plain import Array, Data, from_plain, to_plain
+from analysis.expression.states import DISTANCES, TOP_LEVEL
+
+LESS, SAME, MORE = 1, 2, 4  # C-, S and C+
+_CHAIN = (LESS, SAME | LESS, SAME, SAME | MORE, MORE)
+_MATRIX_ORDER = (SAME, MORE, LESS, SAME | MORE, SAME | LESS)
+
+RULES = {  # Figure 3.26
+    SMILE: (LESS, SAME | LESS, MORE, MORE, LESS),
+    SURPRISE: (MORE, MORE, LESS, MORE, MORE),
+    DISGUST: (LESS, LESS, SAME | MORE, MORE, SAME | LESS),
+    ANGER: (MORE, LESS, SAME, SAME | LESS, SAME),
+    SADNESS: (LESS, MORE, SAME, MORE, SAME),
+    FEAR: (MORE, SAME | MORE, SAME | LESS, SAME | MORE, SAME | MORE),
+    NEUTRAL: (SAME, SAME, SAME, SAME, SAME),
+}
+
+_WORDS: tuple[dict[int, str], ...] = (  # 4.4.1, which leaves out the mouth's width
+    {MORE: "eyes wide", LESS: "eyes narrowed"},
+    {MORE: "brows raised", LESS: "brows lowered"},
+    {},
+    {MORE: "mouth open"},
+    {MORE: "mouth corners down", LESS: "mouth corners up"},
+)
+
+# The matrices of 4.1.2, by their free entries: S to S, S to S|C+, C+ to C+, C- to C-, S|C+ to C+, S|C- to C-.
+_PUBLISHED_TRANSITIONS = (
+    (0.60, 0.11, 0.57, 0.61, 0.26, 0.11),
+    (0.61, 0.14, 0.60, 0.61, 0.21, 0.11),
+    (0.61, 0.22, 0.60, 0.60, 0.19, 0.12),
+    (0.60, 0.30, 0.60, 0.53, 0.22, 0.10),
+    (0.60, 0.18, 0.59, 0.61, 0.15, 0.12),
+)
+TRANSITION_STEP_S = 1 / 25
+WRINKLE_FACTOR = 2.0
+LEAST_WRINKLE_EDGES = 0.02  # twice next to nothing is no wrinkle
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class RulesClassifier:
+    transitions: Array  # by distance, next state and present state
+
+    memory_s: ClassVar[float] = TRANSITION_STEP_S
+
+    @classmethod
+    def fit(cls, examples: Sequence[Example], background: Background) -> Self:
+        """Take the published matrices, since pictures show no transitions. The background holds the thresholds."""
+        return cls(np.array([_transition_matrix(*entries) for entries in _PUBLISHED_TRANSITIONS]))
+
+    def weigh(self, recent: Sequence[Cues]) -> Verdict:
+        cues = recent[-1]
+        states = [grade(level) for level in cues.levels]
+        if len(recent) > 1:
+            earlier = [grade(level) for level in _levels_a_step_before(recent)]
+            states = list(map(correct, states, map(predict, earlier, self.transitions)))
+        masses = reduce(combine, [to_expressions(distance, state) for distance, state in enumerate(states)])
+        if strongest(masses) == SMILE | DISGUST:
+            choice = _smile_or_disgust(cues)
+            masses = gather((choice if focal == SMILE | DISGUST else focal, mass) for focal, mass in masses.items())
+        answer = strongest(masses)
+        phrases = [
+            words[strongest(state)] for words, state in zip(_WORDS, states, strict=True) if strongest(state) in words
+        ]
+        return Verdict(masses, answer, ", ".join(phrases) or (AT_REST if answer == NEUTRAL else SLIGHT_CHANGE))
+
+    def to_data(self) -> Data:
+        return {"transitions": dict(zip(DISTANCES, to_plain(self.transitions), strict=True))}
+
+    @classmethod
+    def from_data(cls, data: Data, background: Background) -> Self:
+        return cls(np.array([from_plain(data["transitions"][name], len(_CHAIN), len(_CHAIN)) for name in DISTANCES]))
+
+
+def grade(level: float) -> Masses:
+    """Return the belief in a distance's states (Figure 3.27)."""
+    return gather((state, 1 - abs(level + TOP_LEVEL - place)) for place, state in enumerate(_CHAIN))
+
+
+def predict(earlier: Masses, transitions: Array) -> Masses:
+    """Return the states that are expected one step later (equation 4.9)."""
+    expected = transitions.dot([earlier.get(state, 0.0) for state in _MATRIX_ORDER])
+    return gather(zip(_MATRIX_ORDER, expected.tolist(), strict=True))
+
+
+def correct(computed: Masses, predicted: Masses) -> Masses:
+    """Combine what is seen with what was expected. Mass on which they conflict follows the prediction (4.1.4)."""
+    return gather((a & b or b, seen * expected) for a, seen in computed.items() for b, expected in predicted.items())
+
+
+def to_expressions(distance: int, states: Masses) -> Masses:
+    """Move each state's mass to the expressions in which the distance can have that state (3.7.3.3)."""
+    return gather(
+        (sum(expression for expression, rule in RULES.items() if rule[distance] & state), mass)
+        for state, mass in states.items()
+    )
+
+
+def _levels_a_step_before(recent: Sequence[Cues]) -> list[float]:
+    """Interpolate the frame that a camera at the matrices' own rate would have taken before the last."""
+    times_s = [cues.time_s for cues in recent]
+    by_distance = zip(*(cues.levels for cues in recent), strict=True)
+    return [float(np.interp(times_s[-1] - TRANSITION_STEP_S, times_s, levels)) for levels in by_distance]
+
+
+def _smile_or_disgust(cues: Cues) -> int:
+    """Settle this one doubt by wrinkles at the root of the nose, then by the mouth's shape (3.7.4)."""
+    edges, edges_at_rest = cues.face.nasal_root_edges, cues.rest.nasal_root_edges
+    if edges and edges_at_rest is not None and edges > max(WRINKLE_FACTOR * edges_at_rest, LEAST_WRINKLE_EDGES):
+        return DISGUST
+    now, rest, width, height = cues.face.measures, cues.rest.measures, INDEX["mouth_width"], INDEX["mouth_height"]
+    return SMILE if now[width] * rest[height] > rest[width] * now[height] else DISGUST
+
+
+def _transition_matrix(
+    stays: float, starts_up: float, stays_up: float, stays_down: float, goes_up: float, goes_down: float
+) -> list[list[float]]:
+    return [
+        [stays, 0, 0, 0, 0],
+        [0, stays_up, 0, goes_up, 0],
+        [0, 0, stays_down, 0, goes_down],
+        [starts_up, 1 - stays_up, 0, 1 - goes_up, 0],
+        [1 - stays - starts_up, 0, 1 - stays_down, 0, 1 - goes_down],
+    ]

@@ -1,0 +1,148 @@
+"""Reads expression from faces in order, with no look-ahead and a memory of a few seconds."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Self
+
+from analysis import belief
+from analysis.expression.appearance import Appearance
+from analysis.expression.background import Cues
+from analysis.expression.blinks import LONGEST_BLINK_S, BlinkBridge
+from analysis.expression.classifiers.interface import Verdict
+from analysis.expression.episodes import LONGEST_BREAK_S, Episode, OpenEpisode
+from analysis.expression.labels import EXPRESSIONS, NEUTRAL, SINGLETONS, label_of
+from analysis.expression.models import Model
+from analysis.expression.neutral import Neutral, Origin
+from analysis.expression.states import DISTANCES, state_at
+from analysis.face.observation import Face
+
+__all__ = ["DISTANCES", "Episode", "ExpressionReader", "ExpressionReading"]
+
+TRUST_IN_DOUBTED_NEUTRAL = 1 / 3
+
+
+@dataclass(frozen=True, slots=True)
+class ExpressionReading:
+    answer: str  # one expression, several joined by "|", or "unknown"
+    likeliest: str | None  # None when the answer is unknown
+    pignistic: tuple[float, ...]  # these three are in the order of EXPRESSIONS
+    belief: tuple[float, ...]
+    plausibility: tuple[float, ...]
+    conflict: float
+    masses: tuple[tuple[str, float], ...]  # the heaviest first
+    states: tuple[str, ...]  # of DISTANCES
+    words: str
+
+    @classmethod
+    def of(cls, verdict: Verdict, cues: Cues) -> Self:
+        masses = verdict.masses
+        pignistic = belief.pignistic(masses, len(EXPRESSIONS))
+        candidates = [index for index, bit in enumerate(SINGLETONS) if verdict.answer & bit]
+        return cls(
+            answer=label_of(verdict.answer),
+            likeliest=EXPRESSIONS[max(candidates, key=pignistic.__getitem__)] if candidates else None,
+            pignistic=pignistic,
+            belief=tuple([masses.get(bit, 0.0) for bit in SINGLETONS]),
+            plausibility=tuple([min(belief.plausibility(masses, bit), 1.0) for bit in SINGLETONS]),
+            conflict=belief.conflict(masses),
+            masses=tuple(
+                sorted(zip(map(label_of, masses), masses.values(), strict=True), key=itemgetter(1), reverse=True)
+            ),
+            states=tuple(map(state_at, cues.levels)),
+            words=verdict.words,
+        )
+
+
+class ExpressionReader:
+    def __init__(self, model: Model, neutral: Neutral) -> None:
+        self._model = model
+        self._rest = None if neutral.origin is Origin.POPULATION else neutral.appearance
+        self._doubted = neutral.doubt is not None
+        self._closed: list[Episode] = []
+        self._episode: OpenEpisode | None = None
+        self._blinks = BlinkBridge()
+        self._against_neutral: deque[Cues] = deque()
+        self._against_population: deque[Cues] = deque()
+        self._since_s: float | None = None
+        self._last_s = -math.inf
+
+    def read(self, time_s: float, face: Face) -> ExpressionReading:
+        """Read the next usable frame."""
+        self.advance(time_s)
+        if self._since_s is None:
+            self._since_s = time_s
+        self._last_s = time_s
+        appearance = self._blinks.pass_through(time_s, Appearance.of(face))
+        verdict, cues = self._weigh(self._against_neutral, time_s, appearance, self._rest)
+        if self._doubted:
+            second_opinion, cues = self._weigh(self._against_population, time_s, appearance, None)
+            verdict = _either(verdict, second_opinion)
+        self._follow_episode(verdict.answer, cues)
+        return ExpressionReading.of(verdict, cues)
+
+    def advance(self, time_s: float) -> None:
+        """Note that time has passed with no usable face. A long hole ends an episode at the last frame seen."""
+        if time_s - self._last_s > LONGEST_BREAK_S:
+            self.interrupt()
+
+    def interrupt(self) -> None:
+        """Close an open episode and forget the frames so far, at a pause or at the end."""
+        self._close_episode()
+        self._blinks = BlinkBridge()
+        self._against_neutral.clear()
+        self._against_population.clear()
+        self._since_s = None
+
+    def take_episodes(self) -> list[Episode]:
+        """Return the episodes that have closed since the last call."""
+        closed, self._closed = self._closed, []
+        return closed
+
+    @property
+    def remembers_from_s(self) -> float | None:
+        """The earliest time that bears on future output, or None if no frame does.
+
+        A new reader that is given the frames from this time on continues exactly like this one. What it reads and
+        closes while it catches up is to be thrown away.
+        """
+        if self._since_s is None:
+            return None
+        # Frames up to a break before the onset decide where the episode starts. Each of them is weighed with the
+        # classifier's memory and one frame more, and each of those was compared with a blink's length before it.
+        reach_s = LONGEST_BREAK_S + self._model.method.memory_s + LONGEST_BREAK_S + LONGEST_BLINK_S
+        return max(self._since_s, (self._episode.onset_s if self._episode else self._last_s) - reach_s)
+
+    def _weigh(
+        self, recent: deque[Cues], time_s: float, face: Appearance, rest: Appearance | None
+    ) -> tuple[Verdict, Cues]:
+        recent.append(self._model.background.cues(face, rest, time_s))
+        while len(recent) > 1 and recent[1].time_s <= time_s - self._model.method.memory_s:
+            recent.popleft()
+        return self._model.method.weigh(recent), recent[-1]
+
+    def _follow_episode(self, answer: int, cues: Cues) -> None:
+        if self._episode and cues.time_s - self._episode.offset_s > LONGEST_BREAK_S:
+            self._close_episode()
+        if answer & NEUTRAL:
+            if self._episode:
+                self._episode.rest()
+            return
+        intensity = math.hypot(*cues.change.tolist())
+        if self._episode:
+            self._episode.extend(cues.time_s, answer, intensity)
+        else:
+            self._episode = OpenEpisode(cues.time_s, intensity)
+
+    def _close_episode(self) -> None:
+        if self._episode and (episode := self._episode.close()):
+            self._closed.append(episode)
+        self._episode = None
+
+
+def _either(by_neutral: Verdict, by_population: Verdict) -> Verdict:
+    """Keep both answers, since it is not known whether the doubted neutral or the population's is the right one."""
+    masses = belief.mix(by_neutral.masses, by_population.masses, TRUST_IN_DOUBTED_NEUTRAL)
+    words = by_neutral.words if by_population.answer == NEUTRAL else by_population.words
+    return Verdict(masses, by_neutral.answer | by_population.answer, words)
