@@ -31,7 +31,7 @@ _IRIS_POINTS = 5
 
 # Places in the model file. Crops and heads come in the order lips, right eye, left eye.
 _PATCH_TENSOR = 0
-_TRUNK_TENSORS = (186, 35, 710)  # points, feature map, face logit
+_TRUNK_TENSORS = (186, 35, 710, 113)  # points, the heads' feature map, face logit, a deeper feature map
 _CROP_OPERATORS = (192, 193, 194)
 _CROP_TENSORS = (199, 200, 201)
 _HEAD_TENSORS = (697, 700, 704, 703, 707)  # the three parts, then the two irises
@@ -46,6 +46,7 @@ class Fit:
     landmarks: NDArray[np.float64]  # x, y and depth in the whole picture
     region: Region  # around the landmarks
     face_logit: float
+    features: NDArray[np.float32]  # what the trunk sees in each of 12 by 12 cells of the patch
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -79,7 +80,7 @@ class Mesh:
         landmarks = np.empty((LANDMARK_COUNT, 3))
         landmarks[:, :2] = patch.to_picture(points[:, :2])
         landmarks[:, 2] = points[:, 2] * patch.stride_px
-        return Fit(patch, points[:, :2], landmarks, Region.around(landmarks), face_logit)
+        return Fit(patch, points[:, :2], landmarks, Region.around(landmarks), face_logit, self._trunk.output(3).copy())
 
     def _refine(self, points: NDArray[np.float32]) -> None:
         """Overwrite the lips and eyes with the heads' points, and fill in the irises."""

@@ -15,6 +15,7 @@ from analysis.face.region import Region
 from analysis.face.texture import measure_texture
 from analysis.face.weights import ensure_weights
 
+_NEW_FACE_LOGIT = 7.0  # faces score about 25 and half-hidden ones 15; chance patterns stay near 0
 _MAX_PASSES = 3
 _SETTLED_TURN_RAD = math.radians(5)
 
@@ -74,7 +75,7 @@ def _search(mesh: Mesh, detector: Detector, picture: Picture, known: Fit | None)
     for region in filter(is_new, detector.detect(picture)):
         rough = mesh.fit(picture, region)
         fit = _settle(mesh, picture, rough.region) if rough else None
-        if fit and is_new(fit.region):
+        if fit and fit.face_logit >= _NEW_FACE_LOGIT and is_new(fit.region):
             fits.append(fit)
     return fits
 

@@ -22,10 +22,11 @@ class Pose:
 class Quality:
     """How well the picture shows the face. Each is on 0..1."""
 
-    brightness: float
+    brightness: float  # the level of the face's highlights
     sharpness: float
-    in_view: float  # the share of the landmarks that lie inside the picture
+    in_view: float  # the share of the landmarks that lie inside the picture, or the crop of it that was seen
     cover: float  # the evidence that something hides the eyes or the mouth
+    glare: float = 0.0  # the share of the face that is burnt out to white
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,24 +1,42 @@
-"""How well a picture shows a face."""
-
-import math
+"""How well a picture shows a face. Light and blur are judged on the mesh's own patch, which costs next to nothing."""
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 
+from analysis.face.cover import estimate_cover
 from analysis.face.mesh import Fit
 from analysis.face.observation import Quality
 from analysis.face.picture import Picture
 
+_BROWS_TO_LIPS = np.s_[56:144, 56:136]  # the mesh's region always puts them here
+_HIGHLIGHT_SHARE = 0.05
+_CLIPPED_LEVEL = 245
+
 
 def assess_quality(fit: Fit, picture: Picture) -> Quality:
-    middle = cv2.cvtColor(fit.patch.pixels[56:144, 56:136], cv2.COLOR_RGB2GRAY)
-    fine = cv2.norm(cv2.Laplacian(middle, cv2.CV_16S), cv2.NORM_L1) / middle.size
-    mean, spread = (each.item() for each in cv2.meanStdDev(middle))
+    grey = cv2.cvtColor(fit.patch.pixels[_BROWS_TO_LIPS], cv2.COLOR_RGB2GRAY)
+    grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)  # or noise would pass for detail
+    up_to_level = np.bincount(grey.ravel(), minlength=256).cumsum()
+    # Highlights and the whites of the eyes tell more of the light, and less of the skin's tone, than the mean does.
+    highlight_level = int(up_to_level.searchsorted((1 - _HIGHLIGHT_SHARE) * grey.size))
     return Quality(
-        mean / 255, min(fine / (spread + 1), 1.0), _in_view(fit, picture), 1 / (1 + math.exp(fit.face_logit))
+        brightness=highlight_level / 255,
+        sharpness=min(_sharpness_down(grey), _sharpness_down(cv2.transpose(grey))),  # motion blurs one way only
+        in_view=_in_view(fit, picture),
+        cover=estimate_cover(fit),
+        glare=1 - int(up_to_level[_CLIPPED_LEVEL - 1]) / grey.size,
     )
 
 
+def _sharpness_down(grey: MatLike) -> float:
+    """Return how abruptly the columns change: second differences over first, so that contrast cancels."""
+    steps = np.subtract(grey[1:], grey[:-1], dtype=np.float32)
+    return cv2.norm(steps[1:], steps[:-1]) / (2 * cv2.norm(steps) + 1)
+
+
 def _in_view(fit: Fit, picture: Picture) -> float:
-    x, y = fit.landmarks[:, 0] - picture.left_px, fit.landmarks[:, 1] - picture.top_px
-    return int(np.count_nonzero((x >= 0) & (x < picture.width_px) & (y >= 0) & (y < picture.height_px))) / len(x)
+    x, y = fit.landmarks[:, 0], fit.landmarks[:, 1]
+    inside = (x >= picture.left_px) & (x < picture.left_px + picture.width_px)
+    inside &= (y >= picture.top_px) & (y < picture.top_px + picture.height_px)
+    return int(np.count_nonzero(inside)) / len(inside)

@@ -55,12 +55,12 @@ class _Check:
 _CHECKS = (
     _Check(Status.OUT_OF_VIEW, lambda face: face.quality.in_view, 0.995, 0.97, "Move to the middle of the picture"),
     _Check(Status.TOO_SMALL, lambda face: eye_distance_px(face.landmarks), 40, 24, "Move closer"),
-    _Check(Status.TOO_DARK, lambda face: face.quality.brightness, 0.15, 0.1, "Add light in front of you"),
-    _Check(Status.TOO_BRIGHT, lambda face: face.quality.brightness, 0.9, 0.95, "Turn down the light on your face"),
+    _Check(Status.TOO_DARK, lambda face: face.quality.brightness, 0.2, 0.12, "Add light in front of you"),
+    _Check(Status.TOO_BRIGHT, lambda face: face.quality.glare, 0.3, 0.6, "Turn down the light on your face"),
     _Check(Status.TURNED, lambda face: abs(face.pose.yaw_deg), 20, 35, "Face the camera"),
     _Check(Status.TURNED, lambda face: abs(face.pose.pitch_deg), 22, 35, "Put the camera level with your eyes"),
-    _Check(Status.BLURRED, lambda face: face.quality.sharpness, 0.05, 0.03, "Hold still, or clean the camera's lens"),
-    _Check(Status.COVERED, lambda face: face.quality.cover, 0.45, 0.5, "Keep your eyes and mouth uncovered"),
+    _Check(Status.BLURRED, lambda face: face.quality.sharpness, 0.35, 0.32, "Hold still, or clean the camera's lens"),
+    _Check(Status.COVERED, lambda face: face.quality.cover, 0.4, 0.5, "Keep your eyes and mouth uncovered"),
 )
 
 

@@ -6,14 +6,15 @@ from analysis.face.landmarks import Point
 from analysis.face.mesh import Fit
 from analysis.face.observation import Texture
 
-_WINDOW = (16, 20)  # width and height in patch pixels: between the inner eye corners, from the eyes up to the brows
-_EDGE_CONTRAST = 0.3  # Sobel response as a share of the skin's level, so that light and skin tone cancel
+_WINDOW = (10, 22)  # width and height in patch pixels: between the inner eye corners, from the eyes up to the brows
+_RISE = 8  # of the window's centre above the eye corners
+_EDGE_CONTRAST = 0.65  # Sobel response as a share of the skin's level, so that light and skin tone cancel
 
 
 def measure_texture(fit: Fit) -> Texture:
     """Return the share of Canny edge pixels at the nasal root (Hammal 2006, 3.7.4)."""
     x, y = ((fit.patch_points[Point.RIGHT_EYE_INNER] + fit.patch_points[Point.LEFT_EYE_INNER]) / 2).tolist()
-    window = cv2.getRectSubPix(fit.patch.pixels, _WINDOW, (x, y - _WINDOW[1] / 4))
+    window = cv2.getRectSubPix(fit.patch.pixels, _WINDOW, (x, y - _RISE))
     grey = cv2.cvtColor(window, cv2.COLOR_RGB2GRAY)
     strong = _EDGE_CONTRAST * cv2.mean(grey)[0]
     return Texture(cv2.countNonZero(cv2.Canny(grey, strong / 2, strong, L2gradient=True)) / grey.size)

@@ -1,0 +1,124 @@
+"""Fits the probes in cover.json to simulated disguises of the London set (DeBruine and Jones 2017).
+
+    python -m analysis.face.fit_cover LONDON_DIR
+
+Every other person is left out, so that the probes can be scored on faces they never saw.
+"""
+
+import argparse
+import json
+from collections.abc import Iterator
+from dataclasses import astuple, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from rich.progress import track
+from sklearn.linear_model import LogisticRegression
+
+from analysis.face.cover import PARTS, PROBES_PATH, part_features
+from analysis.face.disguises import Disguise, Floats
+from analysis.face.landmarks import Point
+from analysis.face.locators import get_locator
+from analysis.face.mesh import Mesh
+from analysis.face.patch import cut_patch
+from analysis.face.picture import Picture
+from analysis.face.region import Region
+from analysis.face.weights import ensure_weights
+from analysis.media.still import read_still
+
+_DRAWS_PER_PICTURE = 100
+_SIZE = 256
+_HIDDEN_SHARE, _VISIBLE_SHARE = 0.4, 0.15  # parts hidden by a share in between teach nothing clear
+_EARS = (234, 454)
+_TARGETS = (*[Point.UPPER_LIP_BOTTOM] * 3, Point.RIGHT_IRIS, Point.LEFT_IRIS, Point.CHIN, Point.FOREHEAD, *_EARS)
+
+# An eye is far less often hidden than in the draws, and a false alarm costs all of a person's readings.
+_PRIOR_LOGITS = {"mouth": 0.0, "right_eye": -1.0, "left_eye": -1.0}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("london_dir", type=Path)
+    london = parser.parse_args().london_dir
+    paths = [path for pose in ("neutral", "smile") for path in sorted((london / pose).glob("*.jpg"))[::2]]
+    mesh, random = Mesh(ensure_weights()), np.random.default_rng(0)
+    draws = [draw for path in track(paths, "Drawing disguises") for draw in _draws(path, mesh, random)]
+    features, hidden = (np.array(column) for column in zip(*draws, strict=True))
+    lines = [f'"{part}": {_probe(features[:, i], hidden[:, i], _PRIOR_LOGITS[part])}' for i, part in enumerate(PARTS)]
+    PROBES_PATH.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def _probe(features: Floats, hidden: Floats, prior_logit: float) -> str:
+    """Return, as JSON, a logistic regression that tells a hidden part from a visible one."""
+    clear = (hidden > _HIDDEN_SHARE) | (hidden < _VISIBLE_SHARE)
+    mean, spread = features.mean(axis=0), features.std(axis=0)
+    model = LogisticRegression(C=0.03, max_iter=1000)
+    model.fit((features[clear] - mean) / spread, hidden[clear] > _HIDDEN_SHARE)
+    weights = (model.coef_[0] / spread).round(4)
+    return json.dumps(
+        {"bias": round(model.intercept_[0] - mean @ weights + prior_logit, 4), "weights": weights.tolist()}
+    )
+
+
+def _draws(path: Path, mesh: Mesh, random: np.random.Generator) -> Iterator[tuple[Floats, tuple[float, ...]]]:
+    """Yield the parts' features, and how much of each part is hidden, for many disguises of one face."""
+    picture = Picture.whole(read_still(path))
+    face = get_locator().observe(picture, None, survey=False).face
+    if face is None:
+        return
+    around = Region.around(face.landmarks)
+    patch = cut_patch(picture, replace(around, side_px=1.15 * around.side_px), _SIZE)
+    landmarks = face.landmarks / np.float32(patch.stride_px)
+    landmarks[:, :2] = (face.landmarks[:, :2] - patch.origin) @ np.linalg.inv(patch.axes)
+    for _ in range(_DRAWS_PER_PICTURE):
+        disguise = Disguise(patch.pixels, landmarks, random)
+        _dress(disguise, random)
+        pixels, hidden = _film(_turn(disguise.pixels, random), random), disguise.hidden
+        if random.integers(2):
+            pixels, hidden = pixels[:, ::-1], replace(hidden, right_eye=hidden.left_eye, left_eye=hidden.right_eye)
+        rough = mesh.fit(Picture.whole(pixels), Region.around(landmarks))
+        if rough and (fit := mesh.fit(Picture.whole(pixels), rough.region)):
+            yield part_features(fit).astype(float), astuple(hidden)
+
+
+def _dress(disguise: Disguise, random: np.random.Generator) -> None:
+    for harmless in (disguise.beard, disguise.open_mouth, disguise.close_eyes, disguise.shade_eyes, disguise.glasses):
+        if random.random() < 0.25:
+            harmless()
+    chance = random.random()
+    if chance < 0.38:
+        disguise.hand(random.choice(_TARGETS))
+    elif chance < 0.55:
+        disguise.thing(random.choice(_TARGETS))
+    elif chance < 0.6:
+        disguise.mask()
+    elif chance < 0.7:
+        disguise.sunglasses()
+
+
+def _turn(pixels: NDArray[np.uint8], random: np.random.Generator) -> NDArray[np.uint8]:
+    """Slide the middle of the face towards one side, roughly as turning the head does."""
+    rows, columns = np.indices((_SIZE, _SIZE), np.float32)
+    bulge = np.exp(-(((columns - _SIZE / 2) / (0.22 * _SIZE)) ** 2) - ((rows - _SIZE / 2) / (0.35 * _SIZE)) ** 2)
+    across, down = random.normal(0, (0.05 * _SIZE, 0.03 * _SIZE)).tolist()
+    return np.asarray(cv2.remap(pixels, columns + across * bulge, rows + down * bulge, cv2.INTER_LINEAR), np.uint8)
+
+
+def _film(pixels: NDArray[np.uint8], random: np.random.Generator) -> NDArray[np.uint8]:
+    """Return a studio picture as a webcam in some room might have taken it."""
+    scene = pixels.mean(axis=2, keepdims=True) if random.random() < 0.15 else pixels
+    shadows = cv2.resize(random.lognormal(0, random.uniform(0, 0.6), (3, 4)), (_SIZE, _SIZE))[..., None]
+    light = shadows * random.lognormal(-0.15, 0.35) * random.lognormal(0, 0.1, 3)
+    haze = random.uniform(0, 0.5) ** 2
+    lit = ((scene / 255) ** random.lognormal(0, 0.25) * light).clip(0, 1) * (1 - haze) + haze / 2
+    scale = random.uniform(0.3, 1)
+    small = cv2.resize(lit, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    noisy = random.normal(255 * small, random.uniform(0, 2.5) ** 2).clip(0, 255).astype(np.uint8)
+    _, jpeg = cv2.imencode(".jpg", noisy, [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(40, 95))])
+    return np.asarray(cv2.resize(np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR)), (_SIZE, _SIZE)), np.uint8)
+
+
+if __name__ == "__main__":
+    main()
