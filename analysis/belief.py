@@ -6,11 +6,18 @@ the empty set is kept, and is the belief that none of the hypotheses holds.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 Masses = Mapping[int, float]
 """The focal sets with their masses, which sum to 1."""
 
 EMPTY = 0
+
+
+@cache
+def members(subset: int) -> tuple[int, ...]:
+    """Return the indices of the hypotheses in a set."""
+    return tuple(index for index in range(subset.bit_length()) if subset >> index & 1)
 
 
 def gather(shares: Iterable[tuple[int, float]]) -> Masses:
@@ -56,14 +63,22 @@ def plausibility(masses: Masses, subset: int) -> float:
     return sum([mass for focal, mass in masses.items() if focal & subset], 0.0)
 
 
+def plausibilities(masses: Masses, count: int) -> tuple[float, ...]:
+    """Return the plausibility of each of `count` hypotheses by itself."""
+    sums = [0.0] * count
+    for focal, mass in masses.items():
+        for index in members(focal):
+            sums[index] += mass
+    return tuple(sums)
+
+
 def pignistic(masses: Masses, count: int) -> tuple[float, ...]:
     """Return the probability with which to bet on each of `count` hypotheses.
 
     Equation 3.15 omits the division by the mass outside the empty set, without which these would not sum to 1. Total
     conflict favours no hypothesis.
     """
-    shares = [(focal, mass / focal.bit_count()) for focal, mass in masses.items() if focal]
-    bets = [sum([share for focal, share in shares if focal >> index & 1]) for index in range(count)]
+    bets = plausibilities({focal: mass / focal.bit_count() for focal, mass in masses.items() if focal}, count)
     total = sum(bets)
     return tuple([bet / total for bet in bets]) if total else (1 / count,) * count
 

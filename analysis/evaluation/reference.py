@@ -7,6 +7,7 @@ from analysis.errors import MienError
 from analysis.evaluation.folder import read_folder
 from analysis.evaluation.table import read_table
 from analysis.expression.appearance import Appearance
+from analysis.expression.blinks import BlinkBridge
 from analysis.expression.head_motion import HeadMotion
 from analysis.expression.models import CLASSIFIERS, Model, fit_model
 from analysis.face.locators import get_locator
@@ -43,7 +44,13 @@ def fit_defaults(data_dir: Path) -> Iterator[Model]:
 
 def fit_head_motion(clip: Clip, span_s: tuple[float, float]) -> HeadMotion:
     rest = Appearance.median_of([Appearance.of(face) for face in faces_within(clip, STILL_SPAN_S)])
-    return HeadMotion.fit([Appearance.of(face) for face in faces_within(clip, span_s)], rest)
+    blinks = BlinkBridge()
+    moving = [
+        blinks.pass_through(time_s, Appearance.of(face))
+        for time_s, face in clip
+        if face and span_s[0] <= time_s <= span_s[1]
+    ]
+    return HeadMotion.fit(moving, rest)
 
 
 def observe_clip(path: Path) -> Clip:

@@ -21,7 +21,7 @@ class Cues:
     face: Appearance
     rest: Appearance
     personal: bool  # whether `rest` is this person's own, and not the population's
-    change: Measures
+    change: Measures  # from `rest`, scaled to the average face
     levels: tuple[float, ...]  # of the five distances' states
 
 
@@ -41,7 +41,7 @@ class Background:
         """Compare a face with its own rest or, without one, with the population's."""
         base = rest or Appearance(self.population.mean)
         levels = self.states.levels(face.measures, base.measures)
-        return Cues(time_s, face, base, rest is not None, face.measures - base.measures, levels)
+        return Cues(time_s, face, base, rest is not None, self.population.change(face.measures, base.measures), levels)
 
     def to_data(self) -> Data:
         return {

@@ -10,8 +10,8 @@ from analysis.expression.appearance import Appearance
 from analysis.expression.measures import MEASURES
 from analysis.expression.plain import Array, Data, from_plain, to_plain
 
-STILL_SHARE = 0.5  # of the covariance, is there even in the neutral's own pose: glances, breath, changing light
-DECORRELATION = 0.2  # another face strays in other directions than the one that was filmed
+STILL_SHARE = 0.3  # of the covariance, is there even in the neutral's own pose: glances, breath, changing light
+DECORRELATION = 0.4  # another face strays in other directions than the one that was filmed
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -21,9 +21,9 @@ class HeadMotion:
 
     @classmethod
     def fit(cls, moving: Sequence[Appearance], rest: Appearance) -> Self:
-        """Fit to the frames of a face that stays at rest while the head moves."""
-        changes = np.array([each.measures - rest.measures for each in moving])
-        moments = changes.T @ changes / len(changes)
+        """Fit to a face that stays at rest while the head moves, and to the same face held still at another time."""
+        # Any frame might be taken as the neutral, and the difference of two frames has twice the covariance of one.
+        moments = 2 * np.cov([each.measures for each in [*moving, *[rest] * (len(moving) // 5)]], rowvar=False)
         covariance = (1 - DECORRELATION) * moments + DECORRELATION * np.diag(np.diag(moments))
         return cls(covariance, float(np.sqrt(np.mean([each.turn_from_deg(rest) ** 2 for each in moving]))))
 

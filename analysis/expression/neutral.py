@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Self
 
@@ -13,15 +13,19 @@ import numpy as np
 from analysis.errors import MienError
 from analysis.expression.appearance import Appearance
 from analysis.expression.measures import INDEX, NAMES
-from analysis.expression.plain import Data
+from analysis.expression.plain import Array, Data
 from analysis.face.observation import Face
 
 if TYPE_CHECKING:
     from analysis.expression.models import Model
 
-MOVEMENT_LIMIT = 0.04  # in the measures' unit: about 3.5 mm
+LEAST_MOVEMENT = 0.03  # in the measures' unit: under 3 mm
+MOVING_SHARE = 0.2
+POSED_TURN_DEG = 8.0
 SEARCH_SPAN_S = 0.5
-SEARCH_STEP_S = 0.1
+SEARCH_STEP_S = 0.09
+SAME_FACE_DISTANCE = 0.03
+MOST_CANDIDATES = 512
 
 
 class Origin(StrEnum):
@@ -69,33 +73,71 @@ def neutral_from(faces: Sequence[Face], origin: Origin, span_s: tuple[float, flo
 
 
 class NeutralSearch:
-    """Finds the short span of a video that is most like a face at rest. Memory does not grow with the video."""
+    """Finds the short span of a video that is most like a face at rest. Memory does not grow with the video.
+
+    A face at rest is close to other people's resting faces, and is one that the video keeps coming back to. Closeness
+    alone would take the one moment at which someone with low brows raises them.
+    """
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._span: deque[tuple[float, Appearance]] = deque()
-        self._next_look_s = -np.inf
-        self._best: tuple[tuple[bool, float], Neutral] | None = None
+        self._frames: deque[tuple[float, Appearance]] = deque()
+        self._next_look_s: float | None = None
+        self._looks = 0
+        self._stride = 1
+        self._spread: list[_Candidate] = []  # evenly over the video: every `_stride`th look
+        self._closest: _Candidate | None = None
 
     def add(self, time_s: float, face: Face) -> None:
         """Take the next usable frame."""
-        if self._span and time_s - self._span[0][0] > SEARCH_SPAN_S and time_s >= self._next_look_s:
-            self._best = self._best_with_span()
+        if self._next_look_s is None:
+            self._next_look_s = time_s + SEARCH_SPAN_S
+        elif time_s > self._next_look_s:
+            self._keep(self._latest())
             self._next_look_s = time_s + SEARCH_STEP_S
-        self._span.append((time_s, Appearance.of(face)))
-        while time_s - self._span[0][0] > SEARCH_SPAN_S:
-            self._span.popleft()
+        self._frames.append((time_s, Appearance.of(face)))
+        while time_s - self._frames[0][0] > SEARCH_SPAN_S:
+            self._frames.popleft()
 
     def result(self) -> Neutral | None:
         """Return the best span so far, or None if there was no face."""
-        return self._best_with_span()[1] if self._span else None
+        if not self._frames:
+            return None
+        spread = [*self._spread, self._latest()]
+        candidates = [*spread, self._closest or spread[0]]
+        flaws = min(each.flaws for each in candidates)
+        candidates = [each for each in candidates if each.flaws == flaws]
+        returns = 1 + np.exp(-((_distances(candidates, spread) / SAME_FACE_DISTANCE) ** 2)).sum(axis=1)
+        best = candidates[np.argmin([each.strangeness for each in candidates] / np.sqrt(returns))]
+        # That one lies on the population's side of the person's rest, so move to the middle of those around it.
+        nearby = _distances(candidates, [best])[:, 0] < 2 * SAME_FACE_DISTANCE
+        return candidates[np.argmax(returns * nearby)].neutral
 
-    def _best_with_span(self) -> tuple[tuple[bool, float], Neutral]:
-        appearances = [appearance for _, appearance in self._span]
-        neutral = _neutral_of(appearances, Origin.FOUND, (self._span[0][0], self._span[-1][0]), self._model)
-        unrest = self._model.background.population.strangeness(neutral.appearance.measures)
-        rank = (neutral.doubt is not None, unrest)
-        return self._best if self._best and self._best[0] <= rank else (rank, neutral)
+    def _latest(self) -> _Candidate:
+        start_s, end_s = self._frames[0][0], self._frames[-1][0]
+        neutral = _neutral_of([each for _, each in self._frames], Origin.FOUND, (start_s, end_s), self._model)
+        flaws = (neutral.doubt is not None, end_s - start_s < SEARCH_SPAN_S / 2)
+        return _Candidate(flaws, self._model.background.population.strangeness(neutral.appearance.measures), neutral)
+
+    def _keep(self, candidate: _Candidate) -> None:
+        self._closest = min(self._closest or candidate, candidate)
+        if self._looks % self._stride == 0:
+            self._spread.append(candidate)
+        self._looks += 1
+        if len(self._spread) == MOST_CANDIDATES:
+            self._spread, self._stride = self._spread[::2], 2 * self._stride
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class _Candidate:
+    flaws: tuple[bool, bool]  # whether it is doubted, and whether it is short
+    strangeness: float
+    neutral: Neutral = field(compare=False)
+
+
+def _distances(rows: Sequence[_Candidate], columns: Sequence[_Candidate]) -> Array:
+    others = np.array([each.neutral.appearance.measures for each in columns])
+    return np.array([np.linalg.norm(others - each.neutral.appearance.measures, axis=1) for each in rows])
 
 
 def _neutral_of(
@@ -103,13 +145,21 @@ def _neutral_of(
 ) -> Neutral:
     typical = Appearance.median_of(appearances)
     doubt = model.background.population.objection_to(typical.measures)
-    if doubt is None and _movement(appearances, typical) > MOVEMENT_LIMIT:
+    if doubt is None and _moved(appearances, typical, model):
         doubt = "the face moved"
+    # A turning head leaves the median nearly right, so it is held against a neutral only when one can ask again.
+    if doubt is None and origin is Origin.POSED and _turned(appearances, typical):
+        doubt = "the head moved"
     return Neutral(origin, span_s, doubt, typical)
 
 
-def _movement(appearances: Sequence[Appearance], typical: Appearance) -> float:
-    """Return how far the liveliest measure strays, apart from the eyelids and a few bad frames."""
-    strays = np.abs([each.measures - typical.measures for each in appearances])
-    strays[:, INDEX["eye_opening"]] = 0
-    return float(np.sort(strays.max(axis=1))[int(0.8 * (len(strays) - 1))])
+def _moved(appearances: Sequence[Appearance], typical: Appearance, model: Model) -> bool:
+    """Tell whether some measure strays more than head motion explains, in more frames than a blink takes."""
+    allowed = np.maximum(3 * np.sqrt(np.diag(model.background.head_motion.covariance)), LEAST_MOVEMENT)
+    allowed[INDEX["eye_opening"]] = np.inf
+    strays = np.abs(np.array([each.measures for each in appearances]) - typical.measures) > allowed
+    return bool(strays.any(axis=1).mean() > MOVING_SHARE)
+
+
+def _turned(appearances: Sequence[Appearance], typical: Appearance) -> bool:
+    return bool(np.mean([each.turn_from_deg(typical) > POSED_TURN_DEG for each in appearances]) > MOVING_SHARE)

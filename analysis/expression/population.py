@@ -8,13 +8,21 @@ from typing import Self
 import numpy as np
 
 from analysis.expression.appearance import Appearance
-from analysis.expression.measures import INDEX, MEASURES, Measures
+from analysis.expression.measures import INDEX, MEASURES, NAMES, Measures
 from analysis.expression.plain import Array, Data, from_plain, to_plain
 from analysis.expression.samples import Sample, neutrals_by_person, with_own_neutral
 
 MEASURING_NOISE = 0.004  # keeps the covariance of a few people invertible
-SMILE_LIMIT = 2.5  # standard deviations of resting faces
-OPEN_MOUTH_LIP_GAP = 0.06  # about 5 mm; lips that merely part at rest stay below it
+WIDE_MOUTH_RATIO = 1.1
+SMILE_LIMIT = 2.75  # standard deviations of resting faces
+OPEN_MOUTH_LIP_GAP = 0.05  # about 4.5 mm; lips that merely part at rest stay below it
+SHUT_EYE_OPENING = 0.05  # half the average, and four standard deviations below it
+LIP_PARTING = 0.03
+LARGEST_SIZE_RATIO = 1.5
+
+_IS_SIZE = np.array(
+    [not each.vertical and each.name != "lip_gap" for each in MEASURES]
+)  # the others are near 0 at rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +43,11 @@ class Population:
         covariance = np.cov(rests.T) + MEASURING_NOISE**2 * np.eye(len(MEASURES))
         return cls(rests.mean(axis=0), covariance, np.mean(smiles, axis=0) if smiles else np.zeros(len(MEASURES)))
 
+    def change(self, measures: Measures, rest: Measures) -> Measures:
+        """Return the change from rest as it would be on the average face. Full lips or large eyes move further."""
+        average, least, most = self._sizes
+        return (measures - rest) * average / np.minimum(np.maximum(rest, least), most)
+
     def strangeness(self, measures: Measures) -> float:
         """Return the squared Mahalanobis distance from the average resting face."""
         offset = measures - self.mean
@@ -46,11 +59,20 @@ class Population:
 
     def objection_to(self, measures: Measures) -> str | None:
         """Say why a face is plainly not at rest, if it is not."""
-        if self.smile_score(measures) > SMILE_LIMIT:
+        is_open = measures[INDEX["lip_gap"]] > OPEN_MOUTH_LIP_GAP
+        is_wide = measures[INDEX["mouth_width"]] > WIDE_MOUTH_RATIO * self.mean[INDEX["mouth_width"]]
+        if self.smile_score(measures) > SMILE_LIMIT and (is_wide or not is_open):  # a dropped jaw scores high too
             return "the face seems to smile"
-        if measures[INDEX["lip_gap"]] > OPEN_MOUTH_LIP_GAP:
+        if is_open:
             return "the mouth is open"
+        if measures[INDEX["eye_opening"]] < SHUT_EYE_OPENING:
+            return "the eyes are nearly shut"
         return None
+
+    @cached_property
+    def _sizes(self) -> tuple[Measures, Measures, Measures]:
+        average, ratio = np.where(_IS_SIZE, self.mean, 1.0), np.where(_IS_SIZE, LARGEST_SIZE_RATIO, 1.0)
+        return average, average / ratio, average * ratio
 
     @cached_property
     def _precision(self) -> Array:
@@ -58,7 +80,9 @@ class Population:
 
     @cached_property
     def _smile_axis(self) -> Array:
-        axis = self._precision @ self.smile
+        # Posed neutrals have closed lips, so without this the least parting of the lips would pass for a smile.
+        parting = LIP_PARTING * np.isin(NAMES, ("lip_gap", "mouth_height"))
+        axis = np.linalg.solve(self.covariance + np.outer(parting, parting), self.smile).astype(np.float64)
         return axis / (float(np.sqrt(axis @ self.smile)) or 1.0)
 
     def to_data(self) -> Data:

@@ -11,7 +11,7 @@ from analysis.expression.appearance import Appearance
 from analysis.expression.background import Cues
 from analysis.expression.blinks import LONGEST_BLINK_S, BlinkBridge
 from analysis.expression.classifiers.interface import Verdict
-from analysis.expression.episodes import LONGEST_BREAK_S, Episode, OpenEpisode
+from analysis.expression.episodes import LONGEST_BREAK_S, Episode, EpisodeFinder
 from analysis.expression.labels import EXPRESSIONS, NEUTRAL, SINGLETONS, label_of
 from analysis.expression.models import Model
 from analysis.expression.neutral import Neutral, Origin
@@ -39,13 +39,13 @@ class ExpressionReading:
     def of(cls, verdict: Verdict, cues: Cues) -> Self:
         masses = verdict.masses
         pignistic = belief.pignistic(masses, len(EXPRESSIONS))
-        candidates = [index for index, bit in enumerate(SINGLETONS) if verdict.answer & bit]
+        candidates = belief.members(verdict.answer)
         return cls(
             answer=label_of(verdict.answer),
             likeliest=EXPRESSIONS[max(candidates, key=pignistic.__getitem__)] if candidates else None,
             pignistic=pignistic,
-            belief=tuple([masses.get(bit, 0.0) for bit in SINGLETONS]),
-            plausibility=tuple([min(belief.plausibility(masses, bit), 1.0) for bit in SINGLETONS]),
+            belief=tuple([min(masses.get(bit, 0.0), 1.0) for bit in SINGLETONS]),
+            plausibility=tuple([min(each, 1.0) for each in belief.plausibilities(masses, len(EXPRESSIONS))]),
             conflict=belief.conflict(masses),
             masses=tuple(
                 sorted(zip(map(label_of, masses), masses.values(), strict=True), key=itemgetter(1), reverse=True)
@@ -60,8 +60,7 @@ class ExpressionReader:
         self._model = model
         self._rest = None if neutral.origin is Origin.POPULATION else neutral.appearance
         self._doubted = neutral.doubt is not None
-        self._closed: list[Episode] = []
-        self._episode: OpenEpisode | None = None
+        self._episodes = EpisodeFinder()
         self._blinks = BlinkBridge()
         self._against_neutral: deque[Cues] = deque()
         self._against_population: deque[Cues] = deque()
@@ -79,8 +78,9 @@ class ExpressionReader:
         if self._doubted:
             second_opinion, cues = self._weigh(self._against_population, time_s, appearance, None)
             verdict = _either(verdict, second_opinion)
-        self._follow_episode(verdict.answer, cues)
-        return ExpressionReading.of(verdict, cues)
+        reading = ExpressionReading.of(verdict, cues)
+        self._episodes.add(time_s, verdict.answer, reading.pignistic, math.hypot(*cues.change.tolist()))
+        return reading
 
     def advance(self, time_s: float) -> None:
         """Note that time has passed with no usable face. A long hole ends an episode at the last frame seen."""
@@ -89,7 +89,7 @@ class ExpressionReader:
 
     def interrupt(self) -> None:
         """Close an open episode and forget the frames so far, at a pause or at the end."""
-        self._close_episode()
+        self._episodes.close()
         self._blinks = BlinkBridge()
         self._against_neutral.clear()
         self._against_population.clear()
@@ -97,8 +97,7 @@ class ExpressionReader:
 
     def take_episodes(self) -> list[Episode]:
         """Return the episodes that have closed since the last call."""
-        closed, self._closed = self._closed, []
-        return closed
+        return self._episodes.take()
 
     @property
     def remembers_from_s(self) -> float | None:
@@ -112,7 +111,8 @@ class ExpressionReader:
         # Frames up to a break before the onset decide where the episode starts. Each of them is weighed with the
         # classifier's memory and one frame more, and each of those was compared with a blink's length before it.
         reach_s = LONGEST_BREAK_S + self._model.method.memory_s + LONGEST_BREAK_S + LONGEST_BLINK_S
-        return max(self._since_s, (self._episode.onset_s if self._episode else self._last_s) - reach_s)
+        away_since_s = self._episodes.away_since_s
+        return max(self._since_s, (self._last_s if away_since_s is None else away_since_s) - reach_s)
 
     def _weigh(
         self, recent: deque[Cues], time_s: float, face: Appearance, rest: Appearance | None
@@ -121,24 +121,6 @@ class ExpressionReader:
         while len(recent) > 1 and recent[1].time_s <= time_s - self._model.method.memory_s:
             recent.popleft()
         return self._model.method.weigh(recent), recent[-1]
-
-    def _follow_episode(self, answer: int, cues: Cues) -> None:
-        if self._episode and cues.time_s - self._episode.offset_s > LONGEST_BREAK_S:
-            self._close_episode()
-        if answer & NEUTRAL:
-            if self._episode:
-                self._episode.rest()
-            return
-        intensity = math.hypot(*cues.change.tolist())
-        if self._episode:
-            self._episode.extend(cues.time_s, answer, intensity)
-        else:
-            self._episode = OpenEpisode(cues.time_s, intensity)
-
-    def _close_episode(self) -> None:
-        if self._episode and (episode := self._episode.close()):
-            self._closed.append(episode)
-        self._episode = None
 
 
 def _either(by_neutral: Verdict, by_population: Verdict) -> Verdict:

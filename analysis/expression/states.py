@@ -22,7 +22,8 @@ STATES = ("C-", "S|C-", "S", "S|C+", "C+")
 TOP_LEVEL = 2
 
 _LEVEL_AT_THRESHOLD = (-2, -1, -1, 0, 0, 1, 1, 2)
-_LEAST_STEP = 0.005
+_WAY_OUT = (0.0, 0.1, 0.5, 1.0)  # of e, f, g and h, and likewise of d, c, b and a
+_LEAST_RANGE = 0.02
 _LEAST_DISTANCE = 1e-3
 
 
@@ -42,7 +43,7 @@ class StateScale:
         """Fit to samples with their neutrals, and to how far a resting face strays, as a share of each measure.
 
         a and h are the means of each person's extremes (equations 3.3 and 3.4). d and e bound a resting face.
-        Equations 3.9 and 3.10 do not give ordered thresholds, so b, c, f and g divide the rest into thirds.
+        Equations 3.9 and 3.10 do not give ordered thresholds, so b, c, f and g are at fixed shares of the way out.
         """
         ratios = defaultdict(list)
         for sample, rest in pairs:
@@ -50,11 +51,12 @@ class StateScale:
         most = max(map(len, ratios.values()))
         # Someone who shows few expressions does not reach the extremes.
         people = [np.array(own) for own in ratios.values() if 2 * len(own) >= most]
-        rest_limit = 2 * rest_spread[: len(DISTANCES)]
+        rest_limit = rest_spread[: len(DISTANCES)]
         d, e = 1 - rest_limit, 1 + rest_limit
-        a = np.minimum(np.mean([own.min(axis=0) for own in people], axis=0), d - 3 * _LEAST_STEP)
-        h = np.maximum(np.mean([own.max(axis=0) for own in people], axis=0), e + 3 * _LEAST_STEP)
-        return cls(tuple(map(tuple, np.vstack([np.linspace(a, d, 4), np.linspace(e, h, 4)]).T.tolist())))
+        a = np.minimum(np.mean([own.min(axis=0) for own in people], axis=0), d - _LEAST_RANGE)
+        h = np.maximum(np.mean([own.max(axis=0) for own in people], axis=0), e + _LEAST_RANGE)
+        below, above = d + np.outer(_WAY_OUT[::-1], a - d), e + np.outer(_WAY_OUT, h - e)
+        return cls(tuple(map(tuple, np.vstack([below, above]).T.tolist())))
 
     def levels(self, measures: Measures, rest: Measures) -> tuple[float, ...]:
         return tuple(map(_level, _ratios(measures, rest), self.thresholds))

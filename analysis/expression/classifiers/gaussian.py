@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.linalg import eigh
 
 from analysis.belief import EMPTY, consonant, mix
 from analysis.expression.background import Background, Cues
@@ -16,16 +15,22 @@ from analysis.expression.labels import EXPRESSIONS, NEUTRAL, SINGLETONS
 from analysis.expression.measures import MEASURES, Measures
 from analysis.expression.plain import Array, Data, from_plain, to_plain
 
-INTENSITIES = (0.5, 0.75, 1.0, 1.25)  # of an expression, where 1 is as people pose it on average
-DEGREES_OF_FREEDOM = 6.0
-POOLING = 0.6  # a dozen people cannot tell a class's own covariance, so this much of it is that of all classes
-MEASURING_NOISE = 0.003
-NEUTRAL_PRIOR = 4.0  # against 1 for each other expression
+INTENSITIES = (0.6, 1.0, 1.4)  # of an expression, where 1 is as people pose it on average
+FAINT_SMILE = 0.25  # smiles alone are common, and can be told from the rest, at so low an intensity
+FAINT_SMILE_PRIOR = 0.7
+NEUTRAL_PRIOR = 6.0  # against 1 for each other expression, since faces are at rest most of the time
+LONE_NEUTRAL_PRIOR = 2.0  # pictures are more often taken of an expression
+DEGREES_OF_FREEDOM = 30.0
+POOLING = 0.5  # a dozen people cannot tell a class's own covariance, so this much of it is that of all classes
+RESTLESSNESS = 0.025  # the share of that pooled covariance by which a face at rest still moves
+MEASURING_NOISE = 0.005
 TEMPERATURE = 1.5  # the measures are not quite Gaussian, which makes raw likelihoods overconfident
+STRANGENESS_LIMIT = 45.0  # the squared Mahalanobis distance from every class at which the answer is unknown
+
 WANTED_COVERAGE = 0.87
-STRANGENESS_LIMIT = 120.0
-INNER_FOLDS = 6
-LEAST_PROBABILITY = 1e-4  # less is left out of the masses
+THRESHOLD_RANGE = (0.02, 0.25)
+INNER_FOLDS = 13
+LEAST_PROBABILITY = 1e-3  # less is left out of the masses
 MOST_PHRASES = 3
 NOTICEABLE_DEVIATIONS = 1.5
 
@@ -44,28 +49,23 @@ class Shape:
 class GaussianClassifier:
     shapes: Mapping[str, Shape]  # of the expressions other than neutral that the fit saw
     threshold: float  # the probability from which an expression is part of the answer
+    lone_threshold: float  # the same, for a face whose own rest is not known
     background: Background
 
     memory_s: ClassVar[float] = 0.0
 
     @classmethod
     def fit(cls, examples: Sequence[Example], background: Background) -> Self:
-        """Fit the shapes, and choose the threshold on people who are left out of them in turn."""
+        """Fit the shapes, and choose the thresholds on people who are left out of them in turn."""
+        lone = [replace(example, cues=background.cues(example.cues.face, None)) for example in examples]
         people = sorted({example.person for example in examples})
-        counts = Counter(example.label for example in examples)
-        chances, weights = [], []
+        personal_chances, lone_chances = [], []
         for fold in range(min(INNER_FOLDS, len(people))):
             left_out = set(people[fold::INNER_FOLDS])
             shapes = _fit_shapes([example for example in examples if example.person not in left_out])
-            mixture = _Mixture(shapes, background, personal=True)
-            for example in examples:
-                if example.person in left_out:
-                    probabilities, _ = mixture.judge(example.cues)
-                    chance = probabilities[EXPRESSIONS.index(example.label)]
-                    chances.append(1.0 if chance == max(probabilities) else chance)
-                    weights.append(1 / counts[example.label])
-        threshold = np.quantile(chances, 1 - WANTED_COVERAGE, weights=weights, method="inverted_cdf")
-        return cls(_fit_shapes(examples), float(np.clip(threshold, 0.02, 0.25)), background)
+            personal_chances += _chances(_Mixture(shapes, background, personal=True), examples, left_out)
+            lone_chances += _chances(_Mixture(shapes, background, personal=False), lone, left_out)
+        return cls(_fit_shapes(examples), _threshold(personal_chances), _threshold(lone_chances), background)
 
     def weigh(self, recent: Sequence[Cues]) -> Verdict:
         cues = recent[-1]
@@ -76,8 +76,7 @@ class GaussianClassifier:
             masses = mix({EMPTY: 1.0}, masses, misfit)
         if misfit > 0.5:
             return Verdict(masses, EMPTY, self._explain(cues, cues.change))
-        top = max(probabilities)
-        least = min(self.threshold, top)
+        least = min(self.threshold if cues.personal else self.lone_threshold, max(probabilities))
         answer = sum([bit for bit, chance in zip(SINGLETONS, probabilities, strict=True) if chance >= least])
         if answer == NEUTRAL:
             return Verdict(masses, answer, AT_REST)
@@ -109,7 +108,11 @@ class GaussianClassifier:
             label: {"mean": to_plain(shape.mean), "covariance": to_plain(shape.covariance)}
             for label, shape in self.shapes.items()
         }
-        return {"threshold": to_plain(self.threshold), "shapes": shapes}
+        return {
+            "threshold": to_plain(self.threshold),
+            "lone_threshold": to_plain(self.lone_threshold),
+            "shapes": shapes,
+        }
 
     @classmethod
     def from_data(cls, data: Data, background: Background) -> Self:
@@ -118,7 +121,7 @@ class GaussianClassifier:
             for label in EXPRESSIONS[1:]
             if (shape := data["shapes"].get(label))
         }
-        return cls(shapes, float(data["threshold"]), background)
+        return cls(shapes, float(data["threshold"]), float(data["lone_threshold"]), background)
 
 
 def _fit_shapes(examples: Sequence[Example]) -> dict[str, Shape]:
@@ -126,11 +129,15 @@ def _fit_shapes(examples: Sequence[Example]) -> dict[str, Shape]:
     for label in EXPRESSIONS[1:]:
         if changes := [example.cues.change for example in examples if example.label == label]:
             own[label] = Shape(np.mean(changes, axis=0), np.cov(np.transpose(changes), bias=True))
-    pooled = sum(shape.covariance for shape in own.values()) / max(len(own), 1)
+    pooled = _pooled(own)
     return {
         label: replace(shape, covariance=(1 - POOLING) * shape.covariance + POOLING * pooled)
         for label, shape in own.items()
     }
+
+
+def _pooled(shapes: Mapping[str, Shape]) -> Array:
+    return sum((shape.covariance / len(shapes) for shape in shapes.values()), np.zeros((_SIZE, _SIZE)))
 
 
 class _Mixture:
@@ -146,16 +153,20 @@ class _Mixture:
         noise = MEASURING_NOISE**2 * np.eye(_SIZE) + (0 if personal else background.population.covariance)
         self.spread = np.sqrt(np.diag(noise + motion))
 
-        parts = [("neutral", NEUTRAL_PRIOR, np.zeros(_SIZE), noise)] + [
-            (label, 1 / len(INTENSITIES), intensity * shape.mean, intensity**2 * shape.covariance + noise)
+        resting = noise + RESTLESSNESS * _pooled(shapes)
+        parts = [("neutral", NEUTRAL_PRIOR if personal else LONE_NEUTRAL_PRIOR, np.zeros(_SIZE), resting)] + [
+            (label, 1 / len(INTENSITIES), intensity * shape.mean, intensity * shape.covariance + noise)
             for label, shape in shapes.items()
             for intensity in INTENSITIES
         ]
+        if "smile" in shapes:
+            parts.append(("smile", FAINT_SMILE_PRIOR, FAINT_SMILE * shapes["smile"].mean, resting))
         labels, priors, means, covariances = zip(*parts, strict=True)
-        variances, axes = zip(*(eigh(motion, covariance) for covariance in covariances), strict=True)
-        self._motion_variances = np.array(variances)
-        self._axes = np.hstack(axes).T.copy()
-        self._centres = np.einsum("pi,pij->pj", means, axes)
+        whitening = np.linalg.inv(np.linalg.cholesky(np.array(covariances)))
+        self._motion_variances, rotations = np.linalg.eigh(whitening @ motion @ whitening.mT)
+        axes = rotations.mT @ whitening
+        self._axes = axes.reshape(-1, _SIZE)
+        self._centres = np.matvec(axes, np.array(means))
         self._log_weights = np.log(priors) - np.linalg.slogdet(covariances).logabsdet / 2
         self._membership = np.array([[label == name for label in labels] for name in EXPRESSIONS], dtype=float)
 
@@ -171,3 +182,22 @@ class _Mixture:
         kept = [likelihood if likelihood > least else 0.0 for likelihood in likelihoods]
         total = sum(kept)
         return [likelihood / total for likelihood in kept], float(distances.min())
+
+
+def _chances(mixture: _Mixture, examples: Sequence[Example], people: set[str]) -> list[tuple[str, float]]:
+    """Return each of these people's labels with the highest threshold at which the answer would hold it."""
+    chances = []
+    for example in examples:
+        if example.person in people:
+            probabilities, _ = mixture.judge(example.cues)
+            chance = probabilities[EXPRESSIONS.index(example.label)]
+            chances.append((example.label, 1.0 if chance == max(probabilities) else chance))
+    return chances
+
+
+def _threshold(labelled_chances: Sequence[tuple[str, float]]) -> float:
+    labels, chances = zip(*labelled_chances, strict=True)
+    counts = Counter(labels)
+    weights = [1 / counts[label] for label in labels]
+    threshold = np.quantile(chances, 1 - WANTED_COVERAGE, weights=weights, method="inverted_cdf")
+    return float(np.clip(threshold, *THRESHOLD_RANGE))

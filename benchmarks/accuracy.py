@@ -1,0 +1,142 @@
+"""Every figure on expression in docs/accuracy.md.
+
+python -m benchmarks.accuracy DATA_DIR [--classifier NAME]
+"""
+
+import argparse
+import csv
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+
+from analysis.evaluation import reference
+from analysis.evaluation.folder import read_folder
+from analysis.evaluation.reference import Clip, faces_within, fit_head_motion, observe_clip
+from analysis.evaluation.scores import Outcome, Scores, by_truth
+from analysis.evaluation.table import read_table
+from analysis.evaluation.trials import fit_in_folds, outcome_of, try_out
+from analysis.expression.labels import EXPRESSIONS
+from analysis.expression.models import CLASSIFIERS, DEFAULT_CLASSIFIER, Model, fit_model, load_model
+from analysis.expression.neutral import Neutral, NeutralSearch, Origin, neutral_from
+from analysis.expression.reader import Episode, ExpressionReader, ExpressionReading
+from analysis.expression.samples import Sample
+from analysis.face.locators import get_locator
+
+SMILE_CLIP = "videos/single_face.mp4"
+OTHER_CLIPS = ("videos/WolfgangLanger_Pexels.mp4", "crema-d/1001_DFA_NEU_XX.flv")
+
+
+def show(title: str, outcomes: Sequence[Outcome]) -> None:
+    scores = Scores.of(outcomes)
+    print(
+        f"  {title:44} n {scores.samples:3}  top-1 {scores.balanced_accuracy:6.1%}  coverage {scores.coverage:6.1%}"
+        f"  set size {scores.mean_set_size:.2f}  unknown {scores.unknown:5.1%}"
+    )
+
+
+def show_doubts(folds: Sequence[tuple[Model, list[Sample]]]) -> None:
+    doubted: dict[str, list[bool]] = {label: [] for label in EXPRESSIONS}
+    for fitted, held_out in folds:
+        for sample in held_out:
+            objection = fitted.background.population.objection_to(sample.appearance.measures)
+            doubted[sample.label].append(objection is not None)
+    print(
+        "  doubted as a neutral:", ", ".join(f"{label} {sum(own)}/{len(own)}" for label, own in doubted.items() if own)
+    )
+
+
+def report_posed(model: Model, posed: Sequence[Sample], london: Sequence[Sample]) -> None:
+    print("Posed photographs, leaving one person out")
+    alone = [each for fitted, held_out in fit_in_folds(model, posed) for each in try_out(fitted, held_out)]
+    show("fitted on the table alone", alone)
+    folds = list(fit_in_folds(model, posed, also=london))
+    outcomes = [each for fitted, held_out in folds for each in try_out(fitted, held_out)]
+    show("fitted with London too, as shipped", outcomes)
+    for label, own in by_truth(outcomes).items():
+        show(f"  {label}", own)
+    show("as lone pictures", [outcome_of(fitted, each, None) for fitted, held_out in folds for each in held_out])
+    show_doubts(folds)
+
+
+def report_london(model: Model, posed: Sequence[Sample], london: Sequence[Sample], groups: Mapping[str, str]) -> None:
+    print("London set, in folds by person, with the posed table in every fit")
+    folds = list(fit_in_folds(model, london, also=posed))
+    lone = by_truth([outcome_of(fitted, each, None) for fitted, held_out in folds for each in held_out])
+    for title, outcomes in {
+        "smiles beside the own neutral": [each for fitted, held_out in folds for each in try_out(fitted, held_out)],
+        "smiles as lone pictures": lone["smile"],
+        "neutrals as lone pictures": lone["neutral"],
+    }.items():
+        show(title, outcomes)
+        for group in sorted(set(groups.values())):
+            show(f"  {group}", [each for each in outcomes if groups[each.person] == group])
+    show_doubts(folds)
+
+
+def report_moving_head(model: Model, samples: Sequence[Sample], clip: Clip) -> None:
+    print("A resting face with a moving head, with head motion fitted on the other span")
+    for fitted_span_s, (start_s, end_s) in (reference.MOVING_SPANS_S, reference.MOVING_SPANS_S[::-1]):
+        fitted = fit_model(model.classifier, samples, fit_head_motion(clip, fitted_span_s), "One span.")
+        span = [(time_s, face) for time_s, face in clip if start_s <= time_s <= end_s]
+        for neutral in (chosen_neutral(fitted, clip, reference.STILL_SPAN_S), found_neutral(fitted, clip)):
+            readings, episodes = read_clip(fitted, neutral, span)
+            print(
+                f"  {start_s}-{end_s} s, {neutral.origin} neutral: read {len(readings) / len(span):.1%},"
+                f" neutral alone {fmean(each.answer == 'neutral' for each in readings):.1%}, episodes {len(episodes)}"
+            )
+
+
+def report_episodes(model: Model, name: str, clip: Clip, still_span_s: tuple[float, float] | None = None) -> None:
+    print(name)
+    for neutral in (found_neutral(model, clip), *([chosen_neutral(model, clip, still_span_s)] if still_span_s else [])):
+        readings, episodes = read_clip(model, neutral, clip)
+        span = "-".join(f"{time_s:.1f}" for time_s in neutral.span_s or ())
+        print(f"  {neutral.origin} neutral at {span} s; doubt: {neutral.doubt}")
+        print("    frames:", dict(Counter(each.answer for each in readings).most_common(5)))
+        for episode in episodes:
+            print(f"    {episode.onset_s:5.2f} {episode.apex_s:5.2f} {episode.offset_s:5.2f} {episode.label}")
+
+
+def chosen_neutral(model: Model, clip: Clip, span_s: tuple[float, float]) -> Neutral:
+    return neutral_from(faces_within(clip, span_s), Origin.CHOSEN, span_s, model)
+
+
+def found_neutral(model: Model, clip: Clip) -> Neutral:
+    search = NeutralSearch(model)
+    for time_s, face in clip:
+        if face:
+            search.add(time_s, face)
+    return search.result() or model.population_neutral
+
+
+def read_clip(model: Model, neutral: Neutral, clip: Clip) -> tuple[list[ExpressionReading], list[Episode]]:
+    reader = ExpressionReader(model, neutral)
+    readings = [reader.read(time_s, face) for time_s, face in clip if face]
+    reader.interrupt()
+    return readings, reader.take_episodes()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_dir", type=Path)
+    parser.add_argument("--classifier", choices=CLASSIFIERS, default=DEFAULT_CLASSIFIER)
+    args = parser.parse_args()
+    model = load_model(args.classifier)
+    posed = read_table(args.data_dir / reference.POSED_TABLE).samples
+    london = read_folder(args.data_dir / reference.LONDON_FOLDER, get_locator()).samples
+    with (args.data_dir / reference.LONDON_FOLDER / "people.csv").open(newline="") as file:
+        groups = {row["person"]: row["ethnicity"] for row in csv.DictReader(file)}
+    clip = observe_clip(args.data_dir / reference.MOVING_HEAD_CLIP)
+
+    report_posed(model, posed, london)
+    report_london(model, posed, london, groups)
+    report_moving_head(model, posed + london, clip)
+    report_episodes(model, reference.MOVING_HEAD_CLIP, clip, reference.STILL_SPAN_S)
+    report_episodes(model, SMILE_CLIP, observe_clip(args.data_dir / SMILE_CLIP), (0.0, 0.2))
+    for name in OTHER_CLIPS:
+        report_episodes(model, name, observe_clip(args.data_dir / name))
+
+
+if __name__ == "__main__":
+    main()

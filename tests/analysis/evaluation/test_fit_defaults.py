@@ -1,0 +1,24 @@
+import json
+from argparse import Namespace
+
+import pytest
+
+from analysis.errors import MienError
+from analysis.expression.models import CLASSIFIERS, Model, load_model
+from tests.analysis.expression.faces import SMILE, SURPRISE, face, reader_for
+from webapp.commands import fit_defaults
+
+
+def test_the_shipped_models_are_what_the_command_fits(data, tmp_path):
+    fit_defaults.run(Namespace(data_dir=data, out=tmp_path))
+    for name in CLASSIFIERS:
+        fitted, shipped = Model.from_data(json.loads((tmp_path / f"{name}.json").read_text())), load_model(name)
+        assert fitted.fingerprints == shipped.fingerprints
+        for movement in (SMILE / 5, SURPRISE / 3):
+            expected = reader_for(shipped).read(0, face(movement)).pignistic
+            assert reader_for(fitted).read(0, face(movement)).pignistic == pytest.approx(expected, abs=0.05)
+
+
+def test_a_folder_without_the_reference_data_is_refused(tmp_path):
+    with pytest.raises(MienError, match="lacks posed_measures"):
+        fit_defaults.run(Namespace(data_dir=tmp_path, out=tmp_path))

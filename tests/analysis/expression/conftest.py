@@ -1,0 +1,27 @@
+import pytest
+from skimage.data import astronaut
+
+from analysis.evaluation.reference import MOVING_HEAD_CLIP, observe_clip
+from analysis.expression.models import CLASSIFIERS, load_model
+from analysis.face.locators import get_locator
+from analysis.face.picture import Picture
+
+
+@pytest.fixture(scope="session", params=CLASSIFIERS)
+def model(request):
+    return load_model(request.param)
+
+
+@pytest.fixture
+def default():
+    return load_model()
+
+
+@pytest.fixture(scope="session")
+def smiling_portrait():
+    return get_locator().observe(Picture.whole(astronaut()), None, survey=True).face
+
+
+@pytest.fixture(scope="session")
+def webcam_clip(data):
+    return observe_clip(data / MOVING_HEAD_CLIP)
