@@ -1,0 +1,37 @@
+"""What an exporter is given: one timeline, wherever it is kept, and how it came about."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from analysis.expression.neutral import Neutral
+from analysis.timeline.layout import Column, Event, EventKind, Layout
+from analysis.timeline.readings import Readings
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    mien_version: str
+    locator: str
+    classifier: str
+    model_digest: str
+    fitted_on: str
+    neutrals: Sequence[Neutral]
+    damage: str | None = None  # what could not be read of a file
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    layout: Layout
+    provenance: Provenance
+    readings: Callable[[], Iterable[Readings]]
+    events: Callable[[], Iterable[Event]]  # in order of onset
+
+
+def reading_columns(sources: Iterable[Source]) -> list[Column]:
+    """Return every column that any of the sources has."""
+    return list({column.name: column for source in sources for column in source.layout.columns}.values())
+
+
+def event_kinds(sources: Iterable[Source]) -> list[EventKind]:
+    return list({kind.name: kind for source in sources for kind in source.layout.event_kinds}.values())

@@ -1,0 +1,32 @@
+"""Rows of cells as delimited text that is safe to open in a spreadsheet."""
+
+import csv
+import math
+from collections.abc import Iterable, Sequence
+from io import StringIO
+
+from analysis.timeline.layout import Cell, Column
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def cell_text(column: Column, value: Cell) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return "'" + value if value.startswith(_FORMULA_STARTS) else value
+    return f"{value:.{column.decimals}f}" if math.isfinite(value) else ""
+
+
+def header_line(columns: Sequence[Column]) -> str:
+    return _lines([[column.name for column in columns]])
+
+
+def row_lines(columns: Sequence[Column], rows: Iterable[Sequence[Cell]]) -> str:
+    return _lines(map(cell_text, columns, row) for row in rows)
+
+
+def _lines(rows: Iterable[Iterable[str]]) -> str:
+    text = StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()

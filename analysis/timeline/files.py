@@ -1,0 +1,88 @@
+"""From a video or a picture on disk to a timeline that can be exported, with no database."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+
+from analysis import VERSION
+from analysis.expression.models import Model
+from analysis.expression.neutral import Neutral
+from analysis.face.locators import Locator
+from analysis.media.inputs import Input
+from analysis.media.video import Video
+from analysis.timeline.export.source import Provenance, Source
+from analysis.timeline.interpreter import Interpreter
+from analysis.timeline.layout import Event
+from analysis.timeline.log import Frame, Record
+from analysis.timeline.log_format import decode_log, encode_log
+from analysis.timeline.neutrals import chosen_neutral, found_neutral
+from analysis.timeline.observing import observe_still, observe_video
+from analysis.timeline.readings import Readings
+from analysis.timeline.signal import Basis
+from analysis.timeline.spool import Spool
+
+NeutralWish = Neutral | tuple[float, float] | None
+"""A neutral, a span of each video to take it from, or None to find one."""
+
+
+@dataclass(frozen=True, slots=True)
+class FileAnalyser:
+    locator: Locator
+    model: Model
+    scratch_dir: Path  # holds the sources' readings until they are exported
+
+    def analyse(self, file: Input, wish: NeutralWish, on_progress: Callable[[float], None]) -> Source:
+        folder = Path(mkdtemp(dir=self.scratch_dir))
+        if file.is_still:
+            neutral = wish if isinstance(wish, Neutral) else self.model.population_neutral
+            return self._read(file, [Frame(0.0, 0, observe_still(file.path, self.locator))], neutral, None, folder)
+
+        log = Spool(folder / "log")
+        with Video(file.path) as video:
+
+            def chunks() -> Iterator[bytes]:
+                for frames in observe_video(video, self.locator):
+                    on_progress(video.progress)
+                    yield encode_log(frames)
+
+            log.write(chunks())
+        source = self._read(file, _records(log), self._neutral(log, wish), video.damage, folder)
+        log.path.unlink()
+        return source
+
+    def _neutral(self, log: Spool, wish: NeutralWish) -> Neutral | None:
+        if isinstance(wish, tuple):
+            return chosen_neutral(_records(log), *wish, self.model)
+        return wish or found_neutral(_records(log), self.model)
+
+    def _read(
+        self, file: Input, log: Iterable[Record], neutral: Neutral | None, damage: str | None, folder: Path
+    ) -> Source:
+        interpreter = Interpreter(Basis(self.model, neutral))
+        layout = interpreter.layout
+        events: list[Event] = []
+
+        def chunks() -> Iterator[bytes]:
+            for passage in interpreter.read_all(log):
+                events.extend(passage.events)
+                if len(passage.readings):
+                    yield passage.readings.encode()
+
+        readings = Spool(folder / "readings")
+        readings.write(chunks())
+        model = self.model
+        neutrals = [neutral] if neutral else []
+        return Source(
+            name=file.name,
+            layout=layout,
+            provenance=Provenance(
+                VERSION, self.locator.name, model.classifier, model.digest, model.fitted_on, neutrals, damage
+            ),
+            readings=lambda: (Readings.decode(layout.columns, chunk) for chunk in readings),
+            events=lambda: sorted(events, key=lambda event: event.onset_s),
+        )
+
+
+def _records(log: Spool) -> Iterator[Record]:
+    return (record for chunk in log for record in decode_log(chunk))

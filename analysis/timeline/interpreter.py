@@ -1,0 +1,123 @@
+"""Reads a log in order. Live capture, stored sessions and files all go through here, so they cannot disagree."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from analysis.face.status import MEANING, Status, status_of
+from analysis.timeline.layout import Cell, Column, Event, EventKind, Layout
+from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record
+from analysis.timeline.readings import Reading, Readings
+from analysis.timeline.signal import Basis, Moment, Signal
+from analysis.timeline.signals import SIGNALS
+
+LONGEST_INTERVAL_S = 2.0
+"""Frames further apart than this have a gap between them, even if the log names no cause."""
+
+GAP = EventKind("gap", f"A time with no frames. The label is the cause: {', '.join(GapCause)}.")
+
+_FRAME_COLUMNS = (
+    Column("frame", "The frame's number, from 0.", 0),
+    Column("time_s", "When the frame was captured, from the start.", 4, "seconds"),
+    Column("interval_s", "Time since the frame before; 0 at the start and after a gap. Weight by it.", 4, "seconds"),
+    Column("skipped", "Camera frames just before this one that were skipped because analysis was behind.", 0),
+    Column("status", "Whether there is a reading. " + "; ".join(f"{name}: {text}" for name, text in MEANING.items())),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A stretch of a timeline: some readings, and the events that closed during them."""
+
+    readings: Readings
+    events: list[Event]
+
+
+class Interpreter:
+    def __init__(self, basis: Basis, signals: Sequence[Signal[Any]] = SIGNALS) -> None:
+        self.layout = Layout(
+            columns=(*_FRAME_COLUMNS, *(column for signal in signals for column in signal.columns)),
+            event_kinds=(*(kind for signal in signals for kind in signal.event_kinds), GAP),
+        )
+        self._signals = signals
+        self._basis = basis
+        self._readers = [signal.start(basis) for signal in signals]
+        self._last_frame_s: float | None = None
+        self._gap_cause: GapCause | None = None
+        self._rows: list[Reading] = []
+        self._events: list[Event] = []
+
+    def feed(self, record: Record) -> Reading | None:
+        """Take the log's next record, and return its reading if it is a frame."""
+        match record:
+            case Frame():
+                self._rows.append(self._read(record))
+                return self._rows[-1]
+            case NeutralChoice(neutral=neutral):
+                self.interrupt()
+                self._basis = replace(self._basis, neutral=neutral)
+                self._readers = [signal.start(self._basis) for signal in self._signals]
+            case Interruption(cause=cause):
+                self._gap_cause = self._gap_cause or cause
+                self.interrupt()
+        return None
+
+    def interrupt(self) -> None:
+        """Close every open event, as at the end of the log."""
+        for reader in self._readers:
+            reader.interrupt()
+        self._collect_events()
+
+    def take(self) -> Passage:
+        """Return what has been read since the last call."""
+        self._collect_events()
+        passage = Passage(Readings.of(self.layout.columns, self._rows), self._events)
+        self._rows, self._events = [], []
+        return passage
+
+    def read_all(self, log: Iterable[Record], *, rows_per_passage: int = 600) -> Iterator[Passage]:
+        for record in log:
+            self.feed(record)
+            if len(self._rows) >= rows_per_passage:
+                yield self.take()
+        self.interrupt()
+        yield self.take()
+
+    @property
+    def remembers_from_s(self) -> float:
+        """A new interpreter that is fed the log from this time on ends up in the same state as this one."""
+        times_s = [self._last_frame_s, *(reader.remembers_from_s for reader in self._readers)]
+        return min((time_s for time_s in times_s if time_s is not None), default=0.0)
+
+    def _read(self, frame: Frame) -> Reading:
+        interval_s = self._advance_to(frame.time_s)
+        moment = Moment(frame.time_s, frame.observation, self._status(frame))
+        cells: list[Cell] = [frame.index, frame.time_s, interval_s, frame.skipped, moment.status.value]
+        for signal, reader in zip(self._signals, self._readers, strict=True):
+            if (meaning := reader.read(moment)) is None:
+                cells += [None] * len(signal.columns)
+            else:
+                cells += [get(meaning) for get in signal.columns.values()]
+        return tuple(map(Column.cell, self.layout.columns, cells))
+
+    def _status(self, frame: Frame) -> Status:
+        if frame.observation is None:
+            return Status.LOST
+        status = status_of(frame.observation)
+        return Status.NO_NEUTRAL if status is Status.OK and self._basis.neutral is None else status
+
+    def _advance_to(self, time_s: float) -> float:
+        """Return the time that a frame stands for: since the one before, unless that was a gap."""
+        last_s, cause = self._last_frame_s, self._gap_cause
+        self._last_frame_s, self._gap_cause = time_s, None
+        if last_s is None:
+            return 0.0
+        if cause is None and time_s - last_s <= LONGEST_INTERVAL_S:
+            return round(time_s, 4) - round(last_s, 4)  # so that the intervals add up to the times as exported
+        self.interrupt()
+        self._events.append(Event(GAP.name, last_s, time_s - last_s, (cause or GapCause.NO_FRAMES).value))
+        return 0.0
+
+    def _collect_events(self) -> None:
+        for reader in self._readers:
+            self._events += reader.take_events()

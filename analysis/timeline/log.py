@@ -1,0 +1,45 @@
+"""The records of a session's log. The log is kept for good; everything else can be made again from it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from analysis.expression.neutral import Neutral
+from analysis.face.observation import Observation
+
+
+class GapCause(StrEnum):
+    PAUSED = "paused"
+    TAB_HIDDEN = "tab_hidden"
+    ASLEEP = "asleep"
+    CAMERA_LOST = "camera_lost"
+    CAMERA_CHANGED = "camera_changed"
+    DISCONNECTED = "disconnected"
+    PAGE_CLOSED = "page_closed"
+    NO_FRAMES = "no_frames"
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    time_s: float
+    index: int
+    observation: Observation | None  # None when no worker answered
+    skipped: int = 0  # the camera's frames just before this one that were not sent
+
+
+@dataclass(frozen=True, slots=True)
+class NeutralChoice:
+    """From here on, expression is change from this neutral."""
+
+    time_s: float
+    neutral: Neutral
+
+
+@dataclass(frozen=True, slots=True)
+class Interruption:
+    """No frames follow for a while. The next frame ends the gap."""
+
+    time_s: float
+    cause: GapCause
+
+
+Record = Frame | NeutralChoice | Interruption

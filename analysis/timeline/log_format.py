@@ -1,0 +1,105 @@
+"""Log records as bytes, and back without loss. docs/architecture.md describes the format."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from typing import Any
+
+import msgpack
+import numpy as np
+
+from analysis.expression.neutral import Neutral
+from analysis.face.landmarks import LANDMARK_COUNT, Landmarks
+from analysis.face.observation import Face, Observation, Pose, Quality, Texture
+from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record
+from analysis.timeline.packing import pack, pack_integers, unpack, unpack_integers
+
+VERSION = 1
+
+
+def encode_log(records: Sequence[Record]) -> bytes:
+    faces = [r.observation.face for r in records if isinstance(r, Frame) and r.observation and r.observation.face]
+    return pack(VERSION, {"records": [_record_data(record) for record in records], "landmarks": _pack_landmarks(faces)})
+
+
+def decode_log(chunk: bytes) -> list[Record]:
+    content = unpack(VERSION, chunk)
+    grids = iter(_unpack_landmarks(content["landmarks"]))
+    return [_record(data, grids) for data in content["records"]]
+
+
+def encode_observation(observation: Observation) -> bytes:
+    """Return one observation for a trip between processes: quick rather than small."""
+    face = observation.face
+    grid = (face.landmarks / face.grid_step_px).astype("<f4").tobytes() if face else b""
+    return bytes(msgpack.packb((_observation_data(observation), grid)))
+
+
+def decode_observation(encoded: bytes) -> Observation:
+    data, grid = msgpack.unpackb(encoded)
+    return _observation(data, iter([np.frombuffer(grid, "<f4").reshape(-1, 3)]))
+
+
+def _pack_landmarks(faces: Sequence[Face]) -> list[bytes]:
+    """Keep each point's movement since the frame before, less that of the point before it: mostly 0, 1 or 2 steps."""
+    steps = np.array([(face.landmarks / face.grid_step_px).T for face in faces], np.int64)
+    moves = np.diff(steps.reshape(-1, 3, LANDMARK_COUNT), axis=0, prepend=0)
+    return pack_integers(np.diff(moves, axis=2, prepend=0))
+
+
+def _unpack_landmarks(planes: list[bytes]) -> Landmarks:
+    steps = unpack_integers(planes).reshape(-1, 3, LANDMARK_COUNT).cumsum(axis=2).cumsum(axis=0)
+    return np.ascontiguousarray(steps.swapaxes(1, 2), np.float32)
+
+
+def _record_data(record: Record) -> dict[str, Any]:
+    match record:
+        case Frame(time_s, index, observation, skipped):
+            seen = observation and _observation_data(observation)
+            return {"type": "frame", "time_s": time_s, "index": index, "skipped": skipped, "observation": seen}
+        case NeutralChoice(time_s, neutral):
+            return {"type": "neutral", "time_s": time_s, "neutral": neutral.to_data()}
+        case Interruption(time_s, cause):
+            return {"type": "interruption", "time_s": time_s, "cause": cause.value}
+
+
+def _record(data: dict[str, Any], grids: Iterator[Landmarks]) -> Record:
+    match data["type"]:
+        case "frame":
+            observation = data["observation"] and _observation(data["observation"], grids)
+            return Frame(data["time_s"], data["index"], observation, data["skipped"])
+        case "neutral":
+            return NeutralChoice(data["time_s"], Neutral.from_data(data["neutral"]))
+        case "interruption":
+            return Interruption(data["time_s"], GapCause(data["cause"]))
+    raise ValueError(f"unknown type of record: {data['type']!r}")
+
+
+def _observation_data(observation: Observation) -> dict[str, Any]:
+    face = observation.face
+    return {
+        "locator": observation.locator,
+        "width_px": observation.width_px,
+        "height_px": observation.height_px,
+        "face_count": observation.face_count,
+        "face": face
+        and {
+            "grid_step_px": face.grid_step_px,
+            "pose": _numbers(face.pose),
+            "quality": _numbers(face.quality),
+            "texture": _numbers(face.texture),
+        },
+    }
+
+
+def _observation(data: dict[str, Any], grids: Iterator[Landmarks]) -> Observation:
+    face = data["face"] and _face(data["face"], next(grids))
+    return Observation(data["locator"], data["width_px"], data["height_px"], face, data["face_count"])
+
+
+def _face(data: dict[str, Any], grid: Landmarks) -> Face:
+    step_px = data["grid_step_px"]
+    return Face(grid * step_px, step_px, Pose(**data["pose"]), Quality(**data["quality"]), Texture(**data["texture"]))
+
+
+def _numbers(part: Pose | Quality | Texture) -> dict[str, float]:
+    return {field.name: float(getattr(part, field.name)) for field in fields(part)}

@@ -1,0 +1,82 @@
+"""What the face looks like, with the evidence for it, and its episodes."""
+
+from collections.abc import Callable
+
+from analysis.expression.labels import EXPRESSIONS
+from analysis.expression.reader import DISTANCES, ExpressionReader, ExpressionReading
+from analysis.timeline.layout import Cell, Column, Event, EventKind
+from analysis.timeline.signal import Basis, Moment, Signal
+
+APEX = Column("apex_s", "When an expression episode was strongest.", 4, "seconds")
+EPISODE = EventKind("expression", "An episode from leaving neutral to returning. The label is its answer.", (APEX,))
+
+
+class _Reader:
+    def __init__(self, basis: Basis) -> None:
+        self._reader = ExpressionReader(basis.model, basis.neutral) if basis.neutral else None
+
+    def read(self, moment: Moment) -> ExpressionReading | None:
+        if self._reader is None:
+            return None
+        if face := moment.clear_face:
+            return self._reader.read(moment.time_s, face)
+        self._reader.advance(moment.time_s)
+        return None
+
+    def interrupt(self) -> None:
+        if self._reader:
+            self._reader.interrupt()
+
+    def take_events(self) -> list[Event]:
+        return [
+            Event(EPISODE.name, each.onset_s, each.offset_s - each.onset_s, each.label, {APEX.name: each.apex_s})
+            for each in (self._reader.take_episodes() if self._reader else ())
+        ]
+
+    @property
+    def remembers_from_s(self) -> float | None:
+        return self._reader.remembers_from_s if self._reader else None
+
+
+def _item(attribute: str, position: int) -> Callable[[ExpressionReading], Cell]:
+    return lambda reading: getattr(reading, attribute)[position]
+
+
+def _masses(reading: ExpressionReading) -> str:
+    return " ".join(f"{label}:{mass:.3f}" for label, mass in reading.masses if mass >= 0.0005)
+
+
+def _by_expression(prefix: str, attribute: str, meaning: str) -> dict[Column, Callable[[ExpressionReading], Cell]]:
+    return {
+        Column(f"{prefix}_{name}", meaning.format(name), 4): _item(attribute, position)
+        for position, name in enumerate(EXPRESSIONS)
+    }
+
+
+SIGNAL = Signal[ExpressionReading](
+    name="expression",
+    start=_Reader,
+    columns={
+        Column("expression", "The answer: one expression, several joined by | when in doubt, or unknown."): (
+            lambda reading: reading.answer
+        ),
+        Column("likeliest", "The expression with the highest pignistic probability."): lambda reading: (
+            reading.likeliest
+        ),
+        **_by_expression("p", "pignistic", "Pignistic probability of {}: the one to use where one number is needed."),
+        Column("conflict", "Mass on no expression at all: the evidence that the face fits none of them.", 4): (
+            lambda reading: reading.conflict
+        ),
+        **_by_expression("bel", "belief", "Belief in {}: the evidence that points to it alone."),
+        **_by_expression("pl", "plausibility", "Plausibility of {}: the evidence that does not rule it out."),
+        Column("masses", "The mass function, as label:mass pairs with spaces between them."): _masses,
+        **{
+            Column(f"state_{name}", f"State of {name}: S as at rest, C+ larger, C- smaller, or two joined by |."): (
+                _item("states", position)
+            )
+            for position, name in enumerate(DISTANCES)
+        },
+        Column("description", "What the eyes, brows and mouth do, in words."): lambda reading: reading.words,
+    },
+    event_kinds=(EPISODE,),
+)

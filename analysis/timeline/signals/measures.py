@@ -1,0 +1,46 @@
+"""The irises and the distances on a face that is seen clearly. They need no neutral."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from analysis.expression.measures import MEASURES, measure
+from analysis.face.landmarks import Landmarks, Point
+from analysis.timeline.layout import Cell, Column
+from analysis.timeline.signal import Memoryless, Moment, Signal
+
+
+@dataclass(frozen=True, slots=True)
+class Geometry:
+    landmarks: Landmarks
+    measures: list[float]
+
+
+def _read(moment: Moment) -> Geometry | None:
+    face = moment.clear_face
+    return Geometry(face.landmarks, measure(face.landmarks).tolist()) if face else None
+
+
+def _coordinate(point: Point, axis: int) -> Callable[[Geometry], Cell]:
+    return lambda geometry: geometry.landmarks.item(point, axis)
+
+
+def _measure(position: int) -> Callable[[Geometry], Cell]:
+    return lambda geometry: geometry.measures[position]
+
+
+_IRISES = {
+    Column(
+        f"{side}_iris_{name}",
+        f"Centre of the subject's own {side} iris, from the {edge} of the upright, unmirrored picture.",
+        2,
+        "pixels",
+    ): _coordinate(point, axis)
+    for side, point in (("left", Point.LEFT_IRIS), ("right", Point.RIGHT_IRIS))
+    for axis, (name, edge) in enumerate((("x", "left"), ("y", "top")))
+}
+_DISTANCES = {
+    Column(declared.name, declared.description, 4, "spans between the outer eye corners"): _measure(position)
+    for position, declared in enumerate(MEASURES)
+}
+
+SIGNAL = Signal[Geometry](name="measures", start=lambda _: Memoryless(_read), columns=_IRISES | _DISTANCES)
