@@ -1,6 +1,9 @@
+import shutil
+
 import pytest
 from hypothesis import settings
 
+from tests.harness.processes import redis_server, serving
 from tests.needs import DATA_DIR, require
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -12,3 +15,34 @@ def data():
     """The folder of real faces and clips, which is not part of the repository."""
     require(DATA_DIR.is_dir(), f"the reference data is not at {DATA_DIR} (set MIEN_TEST_DATA)")
     return DATA_DIR
+
+
+@pytest.fixture(scope="module")
+def server_process(django_db_setup):
+    with serving() as process:
+        yield process
+
+
+@pytest.fixture
+def server(server_process, transactional_db):
+    """A real `mien serve` on the tests' own database. It must not log a traceback."""
+    logged_before = len(server_process.output)
+    yield server_process
+    assert "Traceback" not in server_process.output[logged_before:]
+
+
+@pytest.fixture
+def redis_url():
+    require(shutil.which("redis-server"), "redis-server is not installed")
+    with redis_server() as url:
+        yield url
+
+
+@pytest.fixture
+def researcher(django_user_model):
+    return django_user_model.objects.create_user("researcher", password="a long passphrase")
+
+
+@pytest.fixture
+def administrator(django_user_model):
+    return django_user_model.objects.create_superuser("administrator", password="a long passphrase")

@@ -1,0 +1,101 @@
+/** The camera: opening it, choosing another, and getting it back when it has been unplugged. */
+
+const LONGEST_SIDE_PX = 1280;
+const RETRY_MS = 1500;
+
+/** @type {Record<string, string>} */
+const REMEDIES = {
+  NotAllowedError: "The camera is blocked. Allow it with the icon beside the address bar, then try again.",
+  NotFoundError: "No camera was found. Plug one in, then try again.",
+  NotReadableError: "The camera is busy. Close other programs that use it, then try again.",
+};
+
+/**
+ * @typedef {object} Listener
+ * @property {(capturedMs: number, presented: number) => void} onFrame `presented` counts the camera's frames
+ * @property {() => void} onLost
+ * @property {() => void} onOpened
+ */
+
+export class Camera {
+  /** @type {MediaStream | null} */
+  stream = null;
+  /** @type {string | undefined} the device that is open, or was last */
+  id;
+  #isClosed = false;
+  #callback = 0;
+  #listener;
+
+  /**
+   * @param {HTMLVideoElement} video
+   * @param {Listener} listener
+   */
+  constructor(video, listener) {
+    this.video = video;
+    this.#listener = listener;
+  }
+
+  /** The size at which pictures are sent. */
+  get size() {
+    const { videoWidth, videoHeight } = this.video;
+    const scale = Math.min(LONGEST_SIDE_PX / Math.max(videoWidth, videoHeight), 1);
+    return { width: Math.round(videoWidth * scale), height: Math.round(videoHeight * scale) };
+  }
+
+  /**
+   * Throws an error whose message says what to do.
+   * @param {string} [id] by default, the browser's choice
+   */
+  async open(id) {
+    if (!isSecureContext) {
+      throw new Error("Browsers allow a camera only over HTTPS or at localhost. Open Mien at such an address.");
+    }
+    if (!("VideoFrame" in window && "requestVideoFrameCallback" in this.video)) {
+      throw new Error("This browser is too old to record. Use a current Chrome, Edge, Firefox or Safari.");
+    }
+    this.#release();
+    const video = { width: 640, height: 480, frameRate: 30, ...(id ? { deviceId: { exact: id } } : {}) };
+    const stream = await navigator.mediaDevices.getUserMedia({ video }).catch((error) => {
+      throw new Error(REMEDIES[error.name] ?? `The camera could not be started (${error.name}). Try again.`);
+    });
+    const [track] = stream.getVideoTracks();
+    track.onended = () => this.#recover();
+    this.id = track.getSettings().deviceId;
+    this.video.srcObject = this.stream = stream;
+    await this.video.play();
+    this.#awaitFrame();
+    this.#listener.onOpened();
+  }
+
+  async choices() {
+    const devices = await navigator.mediaDevices.enumerateDevices();
+    return devices.filter(({ kind }) => kind === "videoinput");
+  }
+
+  close() {
+    this.#isClosed = true;
+    this.#release();
+  }
+
+  #awaitFrame() {
+    this.#callback = this.video.requestVideoFrameCallback((nowMs, { captureTime, presentedFrames }) => {
+      this.#awaitFrame();
+      this.#listener.onFrame(captureTime ?? nowMs, presentedFrames);
+    });
+  }
+
+  /** Wait for the same camera: another would see the face from elsewhere, so changing is the user's choice. */
+  async #recover() {
+    this.#release();
+    this.#listener.onLost();
+    while (!this.#isClosed && !this.stream) {
+      await this.open(this.id).catch(() => new Promise((resolve) => setTimeout(resolve, RETRY_MS)));
+    }
+  }
+
+  #release() {
+    this.video.cancelVideoFrameCallback(this.#callback);
+    for (const track of this.stream?.getTracks() ?? []) track.stop();
+    this.stream = null;
+  }
+}

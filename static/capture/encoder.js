@@ -1,0 +1,33 @@
+/** Makes JPEGs in a worker, at the best quality that keeps 30 frames a second under 4 Mbit/s. */
+
+const BUDGET_BYTES = 15_000;
+const QUALITY = { least: 0.45, most: 0.85, step: 0.01 };
+
+export class Encoder {
+  #worker = new Worker(new URL("encoder-worker.js", import.meta.url), { type: "module" });
+  /** @type {((jpeg: ArrayBuffer | null) => void)[]} */
+  #waiting = [];
+  #quality = 0.75;
+  #meanBytes = BUDGET_BYTES;
+
+  constructor() {
+    this.#worker.onmessage = (event) => this.#waiting.shift()?.(event.data);
+  }
+
+  /**
+   * @param {HTMLVideoElement} video
+   * @param {import("./protocol.js").Crop} crop
+   * @returns {Promise<ArrayBuffer>}
+   */
+  async encode(video, crop) {
+    const picture = new VideoFrame(video, { timestamp: 0 });
+    this.#worker.postMessage({ picture, crop, quality: this.#quality }, [picture]);
+    /** @type {ArrayBuffer | null} */
+    const jpeg = await new Promise((resolve) => this.#waiting.push(resolve));
+    if (!jpeg) throw new Error("The picture could not be encoded");
+    this.#meanBytes += (jpeg.byteLength - this.#meanBytes) / 15;
+    const nudged = this.#quality + (this.#meanBytes > BUDGET_BYTES ? -QUALITY.step : QUALITY.step);
+    this.#quality = Math.min(Math.max(nudged, QUALITY.least), QUALITY.most);
+    return jpeg;
+  }
+}

@@ -1,0 +1,105 @@
+/** The connection to the server, which mends itself for as long as the session can be resumed. */
+
+import { Outbox } from "./outbox.js";
+
+/** @typedef {import("./protocol.js").Reply} Reply */
+/**
+ * @typedef {object} Listener
+ * @property {(reply: Reply) => void} onReply
+ * @property {(reason: string) => void} onBroken the link is down, and will be tried again
+ * @property {(reason: string) => void} onRefused the link is down for good
+ */
+
+const RETRY_MS = 1000;
+const SILENCE_MS = 6000; // the server acknowledges every second
+
+export class Link {
+  outbox = new Outbox();
+  /** @type {WebSocket | null} */
+  #socket = null;
+  /** @type {number | null} */
+  #segment = null;
+  #watchdog = 0;
+  #addresses;
+  #listener;
+
+  /**
+   * @param {{page: string, socket: string}} addresses
+   * @param {Listener} listener
+   */
+  constructor(addresses, listener) {
+    this.#addresses = addresses;
+    this.#listener = listener;
+    this.#connect();
+  }
+
+  #connect() {
+    const url = new URL(this.#addresses.socket, location.href.replace(/^http/, "ws"));
+    if (this.#segment !== null) url.searchParams.set("segment", String(this.#segment));
+    const socket = new WebSocket(url);
+    socket.onclose = () => this.#retry("The connection to the server is lost.");
+    socket.onmessage = (event) => {
+      this.#expectWord();
+      for (const reply of JSON.parse(event.data)) this.#receive(socket, reply);
+    };
+    this.#socket = socket;
+    this.#expectWord();
+  }
+
+  #expectWord() {
+    clearTimeout(this.#watchdog);
+    this.#watchdog = setTimeout(() => this.#retry("The server does not answer."), SILENCE_MS);
+  }
+
+  /**
+   * @param {WebSocket} socket
+   * @param {Reply} reply
+   */
+  #receive(socket, reply) {
+    switch (reply.type) {
+      case "welcome":
+        this.#segment = reply.segment;
+        this.outbox.open((bytes) => socket.send(bytes), reply.acknowledged, reply.credits);
+        break;
+      case "credit":
+        this.outbox.returnCredit();
+        break;
+      case "acknowledgement":
+        this.outbox.acknowledge(reply.acknowledged);
+        break;
+      case "finished":
+        this.#hangUp();
+        break;
+      case "error":
+        if (reply.resumable) this.#retry(reply.message);
+        else this.#giveUp(reply.message);
+    }
+    this.#listener.onReply(reply);
+  }
+
+  /** @param {string} reason */
+  async #retry(reason) {
+    this.#hangUp();
+    this.#listener.onBroken(reason);
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    // A browser does not say why a socket was refused, but the session's page does.
+    const options = { method: "HEAD", signal: AbortSignal.timeout(SILENCE_MS) };
+    const page = await fetch(this.#addresses.page, options).catch(() => null);
+    if (page?.status === 404)
+      this.#giveUp("This session has been deleted, or you are no longer signed in as its owner.");
+    else this.#connect();
+  }
+
+  /** @param {string} reason */
+  #giveUp(reason) {
+    this.#hangUp();
+    this.#listener.onRefused(reason);
+  }
+
+  #hangUp() {
+    clearTimeout(this.#watchdog);
+    this.outbox.close();
+    if (this.#socket) Object.assign(this.#socket, { onclose: null, onmessage: null }).close();
+    this.#socket = null;
+  }
+}

@@ -1,0 +1,103 @@
+/** Keeps every message until the server has stored it, and sends frames only against credit. */
+
+import { frameMessage, markMessage } from "./protocol.js";
+
+/** @typedef {{sequence: number, timeS: number, isFrame: boolean, bytes: Uint8Array<ArrayBuffer>}} Message */
+
+const BACKLOG_S = 30;
+const BACKLOG_MESSAGES = 4000; // under the server's window, whatever the frame rate
+const LIVE_RESERVE = 3; // credits that resending leaves alone, so that it cannot starve live frames
+
+export class Outbox {
+  /** @type {Message[]} */
+  #unacknowledged = [];
+  /** @type {Message[]} */
+  #unsent = [];
+  /** @type {((bytes: Uint8Array<ArrayBuffer>) => void) | null} */
+  #send = null;
+  #sequence = 0;
+  #credits = 0;
+
+  get isEmpty() {
+    return this.#unacknowledged.length === 0;
+  }
+
+  /**
+   * @param {(bytes: Uint8Array<ArrayBuffer>) => void} send
+   * @param {number} acknowledged
+   * @param {number} credits
+   */
+  open(send, acknowledged, credits) {
+    this.acknowledge(acknowledged);
+    this.#send = send;
+    this.#credits = credits;
+    this.#unsent = [...this.#unacknowledged];
+    this.#resend();
+  }
+
+  close() {
+    this.#send = null;
+  }
+
+  /** @param {number} count how many messages the server has stored */
+  acknowledge(count) {
+    this.#unacknowledged = this.#unacknowledged.filter(({ sequence }) => sequence >= count);
+  }
+
+  returnCredit() {
+    this.#credits++;
+    this.#resend();
+  }
+
+  /**
+   * Whether a frame is wanted. While the connection is down, all are kept for later.
+   * @param {number} promised frames that are being encoded and will need credit first
+   */
+  hasCredit(promised) {
+    return !this.#send || this.#credits > promised;
+  }
+
+  /** @param {number} timeS */
+  isFull(timeS) {
+    const oldest = this.#unacknowledged.find(({ isFrame }) => isFrame);
+    const isDraining = this.#send !== null && this.#unsent.length > 0;
+    const limitS = isDraining ? 2 * BACKLOG_S : BACKLOG_S;
+    return (oldest !== undefined && timeS - oldest.timeS > limitS) || this.#unacknowledged.length > BACKLOG_MESSAGES;
+  }
+
+  /** @param {import("./protocol.js").Frame} frame */
+  addFrame(frame) {
+    const sequence = this.#sequence++;
+    this.#add({ sequence, timeS: frame.timeS, isFrame: true, bytes: frameMessage(sequence, frame) });
+  }
+
+  /**
+   * @param {number} timeS
+   * @param {string} mark
+   */
+  addMark(timeS, mark) {
+    const sequence = this.#sequence++;
+    this.#add({ sequence, timeS, isFrame: false, bytes: markMessage(sequence, timeS, mark) });
+  }
+
+  /** @param {Message} message */
+  #add(message) {
+    this.#unacknowledged.push(message);
+    if (!this.#trySend(message, 0)) this.#unsent.push(message);
+  }
+
+  #resend() {
+    while (this.#unsent.length && this.#trySend(this.#unsent[0], LIVE_RESERVE)) this.#unsent.shift();
+  }
+
+  /**
+   * @param {Message} message
+   * @param {number} reserve
+   */
+  #trySend({ isFrame, bytes }, reserve) {
+    if (!this.#send || (isFrame && this.#credits <= reserve)) return false;
+    if (isFrame) this.#credits--;
+    this.#send(bytes);
+    return true;
+  }
+}

@@ -1,0 +1,164 @@
+/** The recording page: ties the camera, the link and the controls together. */
+
+import { csrfHeader, find, pageData, setText, showText } from "../common/dom.js";
+import { Camera } from "./camera.js";
+import { Display } from "./display.js";
+import { Link } from "./link.js";
+import { Sender } from "./sender.js";
+
+/** @typedef {{page: string, socket: string, results: string}} Addresses */
+
+const buttons = {
+  stop: find("#stop", HTMLButtonElement),
+  pause: find("#pause", HTMLButtonElement),
+  retake: find("#retake", HTMLButtonElement),
+};
+const retry = find("#retry", HTMLButtonElement);
+const cameras = find("#cameras", HTMLSelectElement);
+const connection = find("#connection", HTMLElement);
+const display = new Display();
+
+/** @type {Addresses | null} */
+let addresses = pageData("addresses");
+/** @type {Link | null} */
+let link = null;
+/** @type {{sender: Sender, welcome: import("./protocol.js").Welcome} | null} set once the server has answered */
+let live = null;
+let isBroken = false;
+
+const camera = new Camera(find("#video", HTMLVideoElement), {
+  onFrame: (capturedMs, presented) => live?.sender.offer(camera, capturedMs, presented),
+  onOpened() {
+    showProblem(null);
+    if (!live?.sender.isPaused) display.release();
+    listCameras();
+  },
+  onLost() {
+    live?.sender.interrupt("camera_lost");
+    display.hold("no camera", "The camera is gone. Plug it in again or choose another.");
+  },
+});
+
+/** @param {string} [cameraId] */
+async function start(cameraId) {
+  try {
+    await camera.open(cameraId);
+    addresses ??= await createSession();
+    link ??= new Link(addresses, { onReply, onBroken, onRefused });
+  } catch (error) {
+    showProblem(/** @type {Error} */ (error).message, { canRetry: true });
+    display.hold("not started", "See the message above.");
+  }
+}
+
+/** @returns {Promise<Addresses>} */
+async function createSession() {
+  const response = await fetch(location.pathname, { method: "POST", headers: csrfHeader() }).catch(() => null);
+  if (response?.status !== 201) throw new Error("The server did not start a session. Reload the page.");
+  const created = await response.json();
+  history.replaceState(null, "", created.page); // so that reloading resumes
+  return created;
+}
+
+/** @param {import("./protocol.js").Reply} reply */
+function onReply(reply) {
+  if (reply.type === "welcome" && link) {
+    if (!live) enableControls(true);
+    live = { sender: live?.sender ?? new Sender(link.outbox), welcome: reply };
+  } else if (reply.type === "acknowledgement") {
+    isBroken = false;
+    showText(connection, null);
+  } else if (reply.type === "sighting" && live) {
+    live.sender.cropper.follow(reply.region, live.sender.clock.nowS());
+    display.showSighting(reply, live.welcome.curves, camera.size);
+  } else if (reply.type === "reading" && live) {
+    const reading = Object.fromEntries(live.welcome.columns.map((name, index) => [name, reply.cells[index]]));
+    display.showReading(reading, reply, live.sender.skippedInAll);
+  } else if (reply.type === "finished" && addresses) {
+    isBroken = false;
+    location.replace(addresses.results);
+  }
+}
+
+/** @param {string} reason */
+function onBroken(reason) {
+  isBroken = true;
+  showText(
+    connection,
+    `${reason} Trying again. Up to 30 seconds of frames are kept until then, so leave this page open.`,
+  );
+  if (live) display.showSighting({ type: "sighting", region: null, outline: null, advice: null }, {}, camera.size);
+}
+
+/** @param {string} reason */
+function onRefused(reason) {
+  isBroken = false;
+  endCapture("stopped", "Recording has stopped.");
+  showText(connection, null);
+  showProblem(reason);
+}
+
+/**
+ * @param {string} headline
+ * @param {string} text
+ */
+function endCapture(headline, text) {
+  camera.close();
+  enableControls(false);
+  display.hold(headline, text);
+}
+
+/**
+ * @param {string | null} text
+ * @param {{canRetry?: boolean}} [options]
+ */
+function showProblem(text, { canRetry = false } = {}) {
+  find("#problem", HTMLElement).hidden = !text;
+  setText(find("#problem-text", HTMLElement), text ?? "");
+  retry.hidden = !canRetry;
+}
+
+/** @param {boolean} enabled */
+function enableControls(enabled) {
+  for (const control of [...Object.values(buttons), cameras]) control.disabled = !enabled;
+}
+
+async function listCameras() {
+  const choices = await camera.choices();
+  cameras.replaceChildren(...choices.map(({ label, deviceId }) => new Option(label, deviceId)));
+  cameras.value = camera.id ?? "";
+}
+
+/** @param {boolean} isPaused */
+function setPaused(isPaused) {
+  if (!live) return;
+  live.sender.isPaused = isPaused;
+  setText(buttons.pause, isPaused ? "Resume" : "Pause");
+  if (isPaused) {
+    live.sender.interrupt("paused");
+    display.hold("paused", "Paused. Nothing is sent or measured.");
+  } else {
+    display.release();
+  }
+}
+
+retry.onclick = () => start();
+buttons.pause.onclick = () => setPaused(!live?.sender.isPaused);
+buttons.retake.onclick = () => {
+  live?.sender.mark("neutral");
+  setPaused(false);
+};
+buttons.stop.onclick = () => {
+  endCapture("stopped", "Saving the session…");
+  live?.sender.mark("stop");
+};
+cameras.onchange = () => {
+  live?.sender.interrupt("camera_changed");
+  live?.sender.mark("neutral"); // the face looks different from another camera
+  start(cameras.value);
+};
+navigator.mediaDevices?.addEventListener("devicechange", listCameras);
+document.addEventListener("visibilitychange", () => document.hidden && live?.sender.interrupt("tab_hidden"));
+addEventListener("beforeunload", (event) => isBroken && !link?.outbox.isEmpty && event.preventDefault());
+
+start();

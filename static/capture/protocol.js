@@ -1,0 +1,65 @@
+/** The socket's messages, as docs/socket.md describes them. */
+
+/** @typedef {{left: number, top: number, width: number, height: number, wholeWidth: number, wholeHeight: number}} Crop */
+/** @typedef {{timeS: number, skipped: number, crop: Crop, jpeg: ArrayBuffer}} Frame */
+/** @typedef {[centreX: number, centreY: number, side: number]} Region */
+
+/**
+ * @typedef {{type: "welcome", segment: number, acknowledged: number, credits: number, columns: string[],
+ *   curves: Record<string, number>}} Welcome
+ * @typedef {{type: "sighting", region: Region | null, outline: number[] | null, advice: string | null}} Sighting
+ * @typedef {{type: "reading", sequence: number, cells: (number | string | null)[], neutral_doubt: string | null,
+ *   taking_neutral: {progress: number, problem: string | null} | null}} ReadingReply
+ * @typedef {Welcome | Sighting | ReadingReply | {type: "credit"} | {type: "acknowledgement", acknowledged: number}
+ *   | {type: "finished"} | {type: "error", message: string, resumable: boolean}} Reply
+ */
+
+const VERSION = 1;
+const STREAMS = { frames: 0, marks: 1 };
+
+/**
+ * @param {number} sequence
+ * @param {Frame} frame
+ */
+export function frameMessage(sequence, { timeS, skipped, crop, jpeg }) {
+  const numbers = [Math.min(skipped, 0xffff), crop.left, crop.top, crop.width, crop.height];
+  const fields = new DataView(new ArrayBuffer(14));
+  for (const [index, number] of [...numbers, crop.wholeWidth, crop.wholeHeight].entries()) {
+    fields.setUint16(2 * index, number, true);
+  }
+  return joined(header(STREAMS.frames, sequence, timeS), fields.buffer, jpeg);
+}
+
+/**
+ * @param {number} sequence
+ * @param {number} timeS
+ * @param {string} mark
+ */
+export function markMessage(sequence, timeS, mark) {
+  return joined(header(STREAMS.marks, sequence, timeS), new TextEncoder().encode(mark).buffer);
+}
+
+/**
+ * @param {number} stream
+ * @param {number} sequence
+ * @param {number} timeS
+ */
+function header(stream, sequence, timeS) {
+  const view = new DataView(new ArrayBuffer(14));
+  view.setUint8(0, VERSION);
+  view.setUint8(1, stream);
+  view.setUint32(2, sequence, true);
+  view.setFloat64(6, timeS, true);
+  return view.buffer;
+}
+
+/** @param {ArrayBuffer[]} parts */
+function joined(...parts) {
+  const bytes = new Uint8Array(parts.reduce((length, part) => length + part.byteLength, 0));
+  let offset = 0;
+  for (const part of parts) {
+    bytes.set(new Uint8Array(part), offset);
+    offset += part.byteLength;
+  }
+  return bytes;
+}

@@ -1,0 +1,87 @@
+/** Puts the camera's frames and the user's marks in the outbox, in the order in which they happened. */
+
+import { Clock } from "./clock.js";
+import { Cropper } from "./cropper.js";
+import { Encoder } from "./encoder.js";
+
+const MOST_ENCODING = 4;
+
+export class Sender {
+  clock = new Clock();
+  cropper = new Cropper();
+  isPaused = false;
+  skippedInAll = 0;
+  #encoder = new Encoder();
+  #turn = Promise.resolve();
+  #encoding = 0;
+  #skipped = 0;
+  /** @type {number | null} the camera's count at the last frame; null in a gap */
+  #presented = null;
+  #outbox;
+
+  /** @param {import("./outbox.js").Outbox} outbox */
+  constructor(outbox) {
+    this.#outbox = outbox;
+  }
+
+  /**
+   * @param {import("./camera.js").Camera} camera
+   * @param {number} capturedMs
+   * @param {number} presented
+   */
+  offer(camera, capturedMs, presented) {
+    if (this.clock.catchUp()) this.interrupt("asleep");
+    if (this.isPaused || document.hidden) return;
+    const timeS = this.clock.secondsAt(capturedMs);
+    if (this.#outbox.isFull(timeS)) {
+      this.interrupt("disconnected");
+      return;
+    }
+    this.#skip(Math.max(presented - (this.#presented ?? presented) - 1, 0));
+    this.#presented = presented;
+    if (this.#encoding >= MOST_ENCODING || !this.#outbox.hasCredit(this.#encoding)) this.#skip(1);
+    else this.#send(camera, timeS);
+  }
+
+  /** @param {string} mark */
+  mark(mark) {
+    const timeS = this.clock.nowS();
+    this.#turn = this.#turn.then(() => this.#outbox.addMark(timeS, mark));
+  }
+
+  /**
+   * Begin a gap, unless one has begun. The next frame ends it.
+   * @param {string} cause
+   */
+  interrupt(cause) {
+    if (this.#presented !== null) this.mark(cause);
+    this.#presented = null;
+  }
+
+  /** @param {number} count */
+  #skip(count) {
+    this.#skipped += count;
+    this.skippedInAll += count;
+  }
+
+  /**
+   * @param {import("./camera.js").Camera} camera
+   * @param {number} timeS
+   */
+  #send(camera, timeS) {
+    const crop = this.cropper.next(camera.size.width, camera.size.height, timeS);
+    const encoded = this.#encoder.encode(camera.video, crop).catch(() => null);
+    const skipped = this.#skipped;
+    this.#skipped = 0;
+    this.#encoding++;
+    this.#turn = this.#turn.then(async () => {
+      const jpeg = await encoded;
+      this.#encoding--;
+      if (jpeg) this.#outbox.addFrame({ timeS, skipped, crop, jpeg });
+      else {
+        this.#skipped += skipped;
+        this.#skip(1);
+      }
+    });
+  }
+}

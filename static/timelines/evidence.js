@@ -1,0 +1,92 @@
+/** Shows one frame's answer and the evidence for it. */
+
+import { find, pageData, setText, withText } from "../common/dom.js";
+import { capitalised, plain } from "../common/words.js";
+
+/** @typedef {Record<string, any>} Reading a frame's cells, by the names of the columns of frames.csv */
+
+/** @type {Record<string, string>} */
+const STATES = { S: "as at rest", "C+": "larger", "C-": "smaller" };
+
+export class Evidence {
+  #root = find("#evidence", HTMLElement);
+  #details = find("details", HTMLDetailsElement, this.#root);
+  /** @type {Record<string, string>} */
+  #statuses = pageData("statuses");
+
+  /** @param {Reading} reading */
+  show(reading) {
+    if (reading.status !== "ok") {
+      this.showNone(plain(reading.status), this.#statuses[reading.status]);
+      return;
+    }
+    const isUnknown = reading.expression === "unknown";
+    this.#say(isUnknown ? "Fits no expression" : "Looks like", plain(reading.expression), reading.description);
+    this.#showNumbers(reading);
+  }
+
+  /**
+   * @param {string} headline
+   * @param {string} reason
+   */
+  showNone(headline, reason) {
+    this.#say("No reading", headline, reason);
+    this.#showNumbers({});
+  }
+
+  /**
+   * @param {string} lead
+   * @param {string} answer
+   * @param {string | null} why
+   */
+  #say(lead, answer, why) {
+    setText(this.#part("lead"), lead);
+    setText(this.#part("answer"), capitalised(answer));
+    setText(this.#part("why"), capitalised(why ?? ""));
+  }
+
+  /** @param {Reading} reading */
+  #showNumbers(reading) {
+    for (const row of this.#root.querySelectorAll("[data-expression]")) {
+      const name = row.getAttribute("data-expression");
+      for (const [part, prefix] of Object.entries({ belief: "bel", plausibility: "pl" })) {
+        const value = reading[`${prefix}_${name}`];
+        setText(this.#part(part, row), value?.toFixed(2) ?? "");
+        find(`.${part}`, HTMLElement, row).style.width = `${100 * (value ?? 0)}%`;
+      }
+    }
+    const states = Object.entries(reading).filter(([name, state]) => name.startsWith("state_") && state);
+    this.#list(
+      "states",
+      states.map(([name, state]) => [name.slice("state_".length), state.replace(/S|C[+-]/g, inWords)]),
+    );
+    this.#list("masses", reading.masses ? reading.masses.split(" ").map(asPair) : []);
+  }
+
+  /**
+   * @param {string} name
+   * @param {string[][]} pairs
+   */
+  #list(name, pairs) {
+    const items = pairs.flatMap(([term, value]) => [withText("dt", plain(term)), withText("dd", plain(value))]);
+    this.#part(name, this.#details).replaceChildren(...items);
+  }
+
+  /**
+   * @param {string} name
+   * @param {ParentNode} within
+   */
+  #part(name, within = this.#root) {
+    return find(`[data-show=${name}]`, HTMLElement, within);
+  }
+}
+
+/** @param {string} state */
+function inWords(state) {
+  return STATES[state];
+}
+
+/** @param {string} mass such as "smile|disgust:0.250" */
+function asPair(mass) {
+  return mass.split(":");
+}

@@ -1,0 +1,159 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import download_table, sign_in, start_recording, stop_recording, verdict
+from tests.harness.processes import eventually, free_port, serving, working
+from webapp.timelines.models import Session
+
+
+def record_a_smile_and_find_it_again(page, url):
+    start_recording(page, url)
+    expect(page.locator("#prompt")).to_contain_text("Relax your face")
+    expect(verdict(page)).to_have_text("Neutral")
+    page.locator("#evidence .verdict:text-is('Smile')").wait_for(timeout=45_000)
+    expect(verdict(page)).to_have_text("Neutral")
+    stop_recording(page)
+
+    page.get_by_role("link", name="Sessions").click()
+    page.get_by_role("link", name=re.compile("Session of")).click()
+    expect(page.locator("#episodes")).to_contain_text("smile")
+    frames = download_table(page, "frames.csv")
+    assert frames.frame.tolist() == list(range(len(frames)))
+    assert {"neutral", "smile"} <= set(frames.expression)
+
+
+def gaps(page):
+    return download_table(page, "events.csv").query("kind == 'gap'")
+
+
+def wait_for_more_frames(seconds=1.0):
+    session = Session.objects.get()
+    count = session.log_chunks.count()
+    eventually(lambda: session.log_chunks.count() > count + seconds)
+
+
+def test_a_guest_sees_a_smile_live_and_finds_its_episode(server, open_page, smile_camera):
+    record_a_smile_and_find_it_again(open_page(smile_camera), server.url)
+
+
+def test_the_same_journey_runs_through_redis_and_a_celery_worker(redis_url, open_page, smile_camera, researcher):
+    with serving(REDIS_URL=redis_url) as server, working(REDIS_URL=redis_url):
+        page = open_page(smile_camera)
+        sign_in(page, server.url, "researcher")
+        record_a_smile_and_find_it_again(page, server.url)
+
+
+def test_with_no_worker_the_page_says_so(redis_url, open_page, portrait_camera, researcher):
+    with serving(REDIS_URL=redis_url) as server:
+        page = open_page(portrait_camera)
+        sign_in(page, server.url, "researcher")
+        page.goto(f"{server.url}/record/")
+        expect(page.locator("#prompt")).to_contain_text("no worker answers")
+        stop_recording(page)
+        frames = download_table(page, "frames.csv")
+    assert set(frames.status) == {"lost"}
+
+
+def test_a_smile_from_the_first_frame_is_asked_about_and_then_doubted(server, open_page, portrait_camera):
+    page = open_page(portrait_camera)
+    start_recording(page, server.url)
+    expect(page.locator("#prompt")).to_contain_text("Once more")
+    expect(page.locator("#neutral-doubt")).to_contain_text("The neutral is doubted")
+    page.get_by_role("button", name="Retake neutral").click()
+    expect(page.locator("#prompt")).to_contain_text("Relax your face")
+    stop_recording(page)
+    expect(page.get_by_text("It is doubted")).to_be_visible()
+
+
+def test_each_interruption_is_a_gap_with_its_cause_and_capture_resumes(server, open_page, portrait_camera):
+    def set_hidden(hidden):
+        page.evaluate(
+            """(value) => {
+                Object.defineProperty(document, "hidden", { value, configurable: true });
+                document.dispatchEvent(new Event("visibilitychange"));
+            }""",
+            hidden,
+        )
+
+    page = open_page(portrait_camera)
+    start_recording(page, server.url)
+
+    page.get_by_role("button", name="Pause").click()
+    expect(verdict(page)).to_have_text("Paused")
+    page.get_by_role("button", name="Resume").click()
+    wait_for_more_frames()
+    set_hidden(True)
+    set_hidden(False)
+    wait_for_more_frames()
+    page.evaluate("document.querySelector('video').srcObject.getTracks()[0].dispatchEvent(new Event('ended'))")
+    wait_for_more_frames()
+    page.reload()
+    expect(page.locator("#rate")).to_contain_text("frames a second")
+    wait_for_more_frames()
+    page.evaluate("() => { const now = Date.now; Date.now = () => now() + 600_000; }")
+    wait_for_more_frames()
+    stop_recording(page)
+
+    found = gaps(page)
+    assert found.label.tolist() == ["paused", "tab_hidden", "camera_lost", "page_closed", "asleep"]
+    assert found.duration_s.iloc[-1] == pytest.approx(600, abs=2)
+
+
+def test_frames_captured_while_the_server_is_dead_are_resent(open_page, portrait_camera):
+    port = free_port()
+    page = open_page(portrait_camera, tolerate=["ERR_CONNECTION", "WebSocket"])
+    with serving(port) as server:
+        start_recording(page, server.url)
+        wait_for_more_frames()
+    expect(page.locator("#connection")).to_contain_text("Trying again")
+    with serving(port):
+        expect(page.locator("#connection")).to_be_hidden()
+        stop_recording(page)
+        frames = download_table(page, "frames.csv")
+        assert gaps(page).empty
+    assert frames.frame.tolist() == list(range(len(frames)))
+    assert frames.time_s.is_unique
+
+
+def test_closing_the_tab_finishes_the_session(server, open_page, portrait_camera):
+    page = open_page(portrait_camera)
+    start_recording(page, server.url)
+    wait_for_more_frames()
+    page.close()
+    session = eventually(Session.objects.filter(state="ready").first)
+    assert session.timeline.summary.frames > 0
+
+
+@pytest.mark.parametrize(("has_camera", "remedy"), [(True, "Allow it"), (False, "Plug one in")])
+def test_a_camera_that_is_denied_or_absent_gets_a_remedy(server, open_page, portrait_camera, has_camera, remedy):
+    page = open_page(portrait_camera if has_camera else None, allow_camera=not has_camera)
+    page.goto(f"{server.url}/record/")
+    expect(page.get_by_role("alert")).to_contain_text(remedy)
+    assert not Session.objects.exists()
+
+
+def test_plain_http_gets_a_remedy(server, open_page):
+    page = open_page()
+    page.add_init_script("Object.defineProperty(window, 'isSecureContext', { value: false })")
+    page.goto(f"{server.url}/record/")
+    expect(page.get_by_role("alert")).to_contain_text("HTTPS")
+
+
+def test_the_printed_link_makes_an_administrator_who_takes_over_the_guests_session(server, open_page, portrait_camera):
+    page = open_page(portrait_camera, tolerate=["404"])
+    start_recording(page, server.url)
+    stop_recording(page)
+
+    link = server.wait_for(r"one-time link: (\S+)")[1]
+    page.goto(link)
+    page.get_by_label("Username").fill("administrator")
+    page.get_by_label("Password:", exact=True).fill("a long passphrase")
+    page.get_by_label("Password confirmation").fill("a long passphrase")
+    page.get_by_role("button", name="Create and sign in").click()
+    page.get_by_role("button", name="Move to my account").click()
+    expect(page.get_by_role("cell", name="administrator")).to_be_visible()
+
+    page.goto(link)
+    expect(page.get_by_role("heading")).to_contain_text("no longer valid")

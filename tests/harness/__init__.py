@@ -1,0 +1,1 @@
+"""Real servers, browsers and clips, for tests and benchmarks."""

@@ -1,0 +1,23 @@
+"""The system's Chromium, with a file as its camera."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+EXECUTABLE = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+
+
+@contextmanager
+def browsing(camera: Path | None = None, *, allow_camera: bool = True) -> Iterator[Page]:
+    flags = ["--disable-gpu", "--disable-quic", f"--use-fake-ui-for-media-stream{'' if allow_camera else '=deny'}"]
+    if camera:
+        flags += ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={camera}"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=EXECUTABLE, args=flags)
+        try:
+            yield browser.new_context(viewport={"width": 1280, "height": 900}).new_page()
+        finally:
+            browser.close()

@@ -1,0 +1,1 @@
+"""Live capture: the page, its socket, and the writing of a session as it happens."""

@@ -1,0 +1,105 @@
+"""The capture socket: who may open it, and what the browser is told when it ends."""
+
+import asyncio
+import json
+import logging
+from uuid import UUID
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.db import DatabaseError
+from django.http import QueryDict
+
+from analysis.errors import MienError
+from webapp.accounts.visitor import Visitor
+from webapp.capture import replies
+from webapp.capture.models import Recording, SupersededError
+from webapp.capture.protocol import ProtocolError
+from webapp.capture.recorder import Recorder
+from webapp.capture.stream import LiveStream, in_database_thread
+from webapp.timelines.models import Session
+
+logger = logging.getLogger(__name__)
+
+
+class CaptureConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
+    _stream: LiveStream | None = None
+    _running: asyncio.Task[None] | None = None
+    _is_open = False
+
+    async def connect(self) -> None:
+        session_id = self.scope["url_route"]["kwargs"]["session_id"]
+        if not await in_database_thread(self._may_record)(session_id):
+            await self.close()
+            return
+        await self.accept()
+        self._is_open = True
+        try:
+            recorder = await in_database_thread(self._take_over)(session_id)
+        except Exception as error:
+            await self._close_with(_explain(error))
+            return
+        if recorder.is_stopped:
+            await self._close_with(replies.finished())
+        else:
+            self._stream = LiveStream(recorder, self._reply)
+            self._running = asyncio.create_task(self._run(self._stream))
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if self._stream is None:
+            return
+        try:
+            if bytes_data is None:
+                raise ProtocolError("Messages must be binary, not text.")
+            await self._stream.receive(bytes_data)
+        except Exception as error:
+            self._stream.end(error)
+
+    async def disconnect(self, code: int) -> None:
+        self._is_open = False
+        if self._stream and self._running:
+            self._stream.end()
+            await self._running
+
+    def _may_record(self, session_id: UUID) -> bool:
+        return (
+            Session.objects.owned_by(Visitor.of_socket(self.scope))
+            .filter(pk=session_id, recording__isnull=False)
+            .exists()
+        )
+
+    def _take_over(self, session_id: UUID) -> Recorder:
+        segment = QueryDict(self.scope["query_string"]).get("segment")
+        if segment is not None and not (segment.isdecimal() and len(segment) < 10):
+            raise ProtocolError("The segment must be the number that the welcome gave.")
+        return Recorder(Recording.claim(session_id, None if segment is None else int(segment)))
+
+    async def _run(self, stream: LiveStream) -> None:
+        try:
+            await stream.run()
+        except Exception as error:
+            await self._close_with(_explain(error))
+        else:
+            await self._close_with(replies.finished())
+
+    async def _reply(self, batch: list[replies.Reply]) -> None:
+        if batch and self._is_open:
+            await self.send(text_data=json.dumps(batch, separators=(",", ":")))
+
+    async def _close_with(self, reply: replies.Reply) -> None:
+        await self._reply([reply])
+        if self._is_open:
+            self._is_open = False
+            await self.close()
+
+
+def _explain(error: Exception) -> replies.Reply:
+    """The browser keeps what is not acknowledged, so reconnecting mends any fault that is not its own."""
+    match error:
+        case MienError():
+            return replies.error(str(error), resumable=False)
+        case SupersededError():
+            return replies.error("Another connection has taken over this session.", resumable=True)
+    logger.error("A live stream failed", exc_info=error)
+    if isinstance(error, DatabaseError):
+        return replies.error("The server cannot store frames just now.", resumable=True)
+    return replies.error("The server ran into a fault.", resumable=True)

@@ -1,0 +1,100 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Self
+from uuid import UUID
+
+from django.db import models, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from analysis.errors import MienError
+from analysis.expression.models import Model
+from analysis.timeline.interpreter import Interpreter
+from analysis.timeline.log import GapCause, Interruption
+from analysis.timeline.signal import Basis
+from webapp.accounts.models import Owner
+from webapp.timelines.models import Session, StoredModel, Timeline
+
+SILENCE = timedelta(seconds=15)
+
+
+class SupersededError(Exception):
+    """Another connection has become the session's writer."""
+
+
+class RecordingQuerySet(models.QuerySet["Recording"]):
+    def silent(self) -> Self:
+        return self.filter(is_open=True, heard_at__lt=timezone.now() - SILENCE)
+
+
+class Recording(models.Model):
+    """Where a live session has got to, so that any web process can carry on with it."""
+
+    session = models.OneToOneField(Session, primary_key=True, on_delete=models.CASCADE)
+    timeline = models.OneToOneField(Timeline, on_delete=models.CASCADE, related_name="+")
+    epoch = models.PositiveIntegerField(default=0)  # of the one connection that may write
+    segment = models.PositiveIntegerField(default=0)  # one for each load of the page
+    offset_s = models.FloatField(default=0.0)  # of the segment's clock on the session's
+    acknowledged = models.PositiveIntegerField(default=0)  # how many of the segment's messages are stored
+    replay_from_s = models.FloatField(default=0.0)
+    wants_neutral = models.BooleanField(default=True)
+    heard_at = models.DateTimeField(default=timezone.now)
+    is_open = models.BooleanField(default=True, db_index=True)
+    is_stopped = models.BooleanField(default=False)  # by the user, and so for good
+
+    objects = RecordingQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Recording of {self.session_id}"
+
+    @classmethod
+    @transaction.atomic
+    def begin(cls, owner: Owner, model: Model) -> Self:
+        session = Session.objects.create(owner=owner, state=Session.State.RECORDING)
+        layout = Interpreter(Basis(model, None)).layout
+        session.timeline = session.timelines.create(model=StoredModel.keep(model), layout_data=layout.to_data())
+        session.save()
+        return cls.objects.create(session=session, timeline=session.timeline)
+
+    @classmethod
+    @transaction.atomic
+    def claim(cls, session_id: UUID, segment: int | None) -> Self:
+        """Become the session's writer, to carry on with a segment or, given None, to open a new one."""
+        recording = cls.objects.select_for_update().get(pk=session_id)
+        if recording.is_stopped:
+            return recording
+        if segment is None:
+            recording._open_segment()
+        elif segment != recording.segment:
+            raise MienError("This session is being continued in another tab or window.")
+        if not recording.is_open:
+            recording.timeline.reopen()
+            Session.objects.filter(pk=session_id).update(state=Session.State.RECORDING, timeline=recording.timeline)
+        recording.epoch += 1
+        recording.is_open, recording.heard_at = True, timezone.now()
+        recording.save()
+        return recording
+
+    def claim_if_unchanged(self) -> bool:
+        unchanged = Recording.objects.filter(pk=self.pk, epoch=self.epoch, heard_at=self.heard_at)
+        self.epoch += 1
+        return unchanged.update(epoch=F("epoch") + 1) == 1
+
+    @contextmanager
+    def writing(self, **progress: float | bool) -> Iterator[None]:
+        """Note progress, in one transaction with whatever the block writes, if this is still the writer."""
+        with transaction.atomic():
+            if not Recording.objects.filter(pk=self.pk, epoch=self.epoch).update(heard_at=timezone.now(), **progress):
+                raise SupersededError
+            yield
+
+    def _open_segment(self) -> None:
+        session, now = self.session, timezone.now()
+        if (end_s := session.log_end_s()) is None:
+            session.started_at = now
+            session.save(update_fields=["started_at"])
+        else:
+            session.append_to_log([Interruption(end_s, GapCause.PAGE_CLOSED)])
+            self.offset_s = max((now - session.started_at).total_seconds(), end_s)
+        self.segment, self.acknowledged = self.segment + 1, 0

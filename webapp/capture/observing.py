@@ -1,0 +1,43 @@
+"""OBSERVE for a live frame, as a task that any thread or worker can take, twice if need be."""
+
+from contextlib import suppress
+from dataclasses import astuple
+
+import msgpack
+import numpy as np
+
+from analysis.face.locators import get_locator
+from analysis.face.observation import Observation
+from analysis.face.picture import Picture
+from analysis.face.region import Region
+from analysis.media.still import decode_jpeg
+from analysis.timeline.log_format import decode_observation, encode_observation
+from webapp.capture.protocol import FrameMessage
+from webapp.jobs.live import LiveTask
+from webapp.jobs.runtime import live_pool
+
+_ATTEMPTS = 2
+
+
+async def observe(frame: FrameMessage, locator: str, hint: Region | None, *, survey: bool) -> Observation | None:
+    """Return what the frame shows, or None if nobody answers: a dead worker must not stall the frames behind."""
+    payload = msgpack.packb((astuple(frame), locator, hint and astuple(hint), survey))
+    for _ in range(_ATTEMPTS):
+        with suppress(TimeoutError):
+            return await live_pool().run(_TASK, payload)
+    return None
+
+
+def _observe(payload: bytes) -> Observation:
+    fields, locator, hint, survey = msgpack.unpackb(payload)
+    frame = FrameMessage(*fields)
+    pixels = decode_jpeg(frame.jpeg, frame.width_px, frame.height_px)
+    picture = Picture(pixels, frame.left_px, frame.top_px, frame.whole_width_px, frame.whole_height_px)
+    return get_locator(locator).observe(picture, hint and Region(*hint), survey=survey)
+
+
+def _warm_up() -> None:
+    get_locator().observe(Picture.whole(np.zeros((480, 640, 3), np.uint8)), Region(320, 240, 300, 0), survey=True)
+
+
+_TASK = LiveTask("observe", _observe, _warm_up, encode_observation, decode_observation)

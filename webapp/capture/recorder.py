@@ -1,0 +1,113 @@
+"""Turns a live session's messages, in order, into its log and its timeline."""
+
+from dataclasses import dataclass
+
+from analysis.face.observation import Observation
+from analysis.face.tracker import Trail, follow
+from analysis.timeline.interpreter import Interpreter, Passage
+from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record
+from analysis.timeline.readings import Reading
+from analysis.timeline.signal import Basis
+from analysis.timeline.summary import summarise
+from webapp.capture.models import Recording
+from webapp.capture.neutral_taker import NeutralTaker
+from webapp.capture.protocol import FrameMessage, MarkMessage, Request
+from webapp.timelines.models import Session
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """What is stored in one transaction, so that the timeline always matches the log."""
+
+    records: list[Record]
+    passage: Passage
+    acknowledged: int
+    replay_from_s: float
+    wants_neutral: bool
+
+
+class Recorder:
+    """Only the constructor, `store` and `finish` touch the database."""
+
+    def __init__(self, recording: Recording) -> None:
+        """Carry on from what is stored, by replaying as much of the log as the interpreter remembers."""
+        self.recording = recording
+        self.locator = recording.session.locator
+        self.sequence = recording.acknowledged  # of the next message
+        self.is_stopped = recording.is_stopped
+        self.neutral = next(reversed(recording.timeline.neutrals), None)
+        self.trail = Trail()
+        self.time_s = 0.0
+        self._model = recording.timeline.model.load()
+        self.taker = NeutralTaker(self._model) if recording.wants_neutral else None
+        self._interpreter = Interpreter(Basis(self._model, self.neutral))
+        self.layout = self._interpreter.layout
+        self._frame_index = 0
+        self._records: list[Record] = []
+        for record in recording.session.log(recording.replay_from_s):
+            self._read(record)
+        self._interpreter.take()  # it is stored already
+
+    def add_frame(self, message: FrameMessage, observation: Observation | None) -> Reading | None:
+        frame = Frame(self._admit(message), self._frame_index, observation, message.skipped)
+        reading = self._log(frame)
+        if self.taker and (neutral := self.taker.offer(frame)):
+            self.neutral, self.taker = neutral, None
+            self._log(NeutralChoice(frame.time_s, neutral))
+        return reading
+
+    def add_mark(self, message: MarkMessage) -> None:
+        time_s = self._admit(message)
+        match message.mark:
+            case GapCause() as cause:
+                self._log(Interruption(time_s, cause))
+            case Request.NEUTRAL:
+                self.taker = NeutralTaker(self._model)
+            case Request.STOP:
+                self.is_stopped = True
+
+    def take_batch(self) -> Batch:
+        records, self._records = self._records, []
+        interpreter = self._interpreter
+        return Batch(records, interpreter.take(), self.sequence, interpreter.remembers_from_s, self.taker is not None)
+
+    def store(self, batch: Batch) -> None:
+        recording = self.recording
+        with recording.writing(
+            acknowledged=batch.acknowledged, replay_from_s=batch.replay_from_s, wants_neutral=batch.wants_neutral
+        ):
+            if batch.records:
+                recording.session.append_to_log(batch.records)
+            recording.timeline.append(batch.passage)
+            for record in batch.records:
+                if isinstance(record, NeutralChoice):
+                    recording.timeline.add_neutral(record.neutral)
+
+    def finish(self) -> None:
+        """Store the rest and close the timeline. Unless the user stopped it, the session can still be resumed."""
+        self.store(self.take_batch())
+        self._interpreter.interrupt()
+        closing = self._interpreter.take()
+        timeline = self.recording.timeline
+        summary = summarise(timeline.readings(), timeline.events())
+        with self.recording.writing(is_open=False, is_stopped=self.is_stopped):
+            timeline.append(closing, provisional=not self.is_stopped)
+            timeline.close(summary)
+            Session.objects.filter(pk=self.recording.pk).update(state=Session.State.READY)
+
+    def _admit(self, message: FrameMessage | MarkMessage) -> float:
+        """Count the message, and return its time on the session's clock, which never runs backwards."""
+        self.sequence += 1
+        return max(self.recording.offset_s + message.time_s, self.time_s)
+
+    def _log(self, record: Record) -> Reading | None:
+        self._records.append(record)
+        return self._read(record)
+
+    def _read(self, record: Record) -> Reading | None:
+        self.time_s = record.time_s
+        if isinstance(record, Frame):
+            self._frame_index = record.index + 1
+            if record.observation:
+                self.trail = follow(self.trail, record.observation, record.time_s)
+        return self._interpreter.feed(record)

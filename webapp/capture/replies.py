@@ -1,0 +1,63 @@
+"""What the server tells the browser. docs/socket.md describes each reply."""
+
+from typing import Any
+
+from analysis.face.observation import Observation
+from analysis.face.region import Region
+from analysis.face.status import framing_advice
+from analysis.timeline.readings import Reading
+from webapp.capture.protocol import CREDITS
+from webapp.capture.recorder import Recorder
+from webapp.timelines.outline import CURVES, outline_of
+
+Reply = dict[str, Any]
+
+_NO_WORKER = "Frames are not being analysed: no worker answers. Is `mien worker` running, or the server overloaded?"
+
+
+def welcome(recorder: Recorder) -> Reply:
+    return {
+        "type": "welcome",
+        "segment": recorder.recording.segment,
+        "acknowledged": recorder.recording.acknowledged,
+        "credits": CREDITS,
+        "columns": [column.name for column in recorder.layout.columns],
+        "curves": CURVES,
+    }
+
+
+def credit() -> Reply:
+    return {"type": "credit"}
+
+
+def sighting(observation: Observation | None, hint: Region | None) -> Reply:
+    face = observation and observation.face
+    return {
+        "type": "sighting",
+        "region": [hint.centre_x_px, hint.centre_y_px, hint.side_px] if face and hint else None,
+        "outline": outline_of(face.landmarks) if face else None,
+        "advice": framing_advice(observation) if observation else _NO_WORKER,
+    }
+
+
+def reading(sequence: int, cells: Reading | None, recorder: Recorder) -> Reply:
+    taker = recorder.taker
+    return {
+        "type": "reading",
+        "sequence": sequence,
+        "cells": cells,
+        "taking_neutral": taker and {"progress": taker.progress, "problem": taker.problem},
+        "neutral_doubt": recorder.neutral and recorder.neutral.doubt,
+    }
+
+
+def acknowledgement(count: int) -> Reply:
+    return {"type": "acknowledgement", "acknowledged": count}
+
+
+def finished() -> Reply:
+    return {"type": "finished"}
+
+
+def error(message: str, *, resumable: bool) -> Reply:
+    return {"type": "error", "message": message, "resumable": resumable}

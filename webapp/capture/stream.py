@@ -1,0 +1,123 @@
+"""One connection's traffic: admits messages, has frames observed in any order, and records them in order."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from channels.db import database_sync_to_async
+
+from analysis.face.observation import Observation
+from analysis.face.tracker import Trail, follow
+from webapp.capture import replies
+from webapp.capture.observing import observe
+from webapp.capture.protocol import CREDITS, WINDOW, FrameMessage, MarkMessage, ProtocolError, parse
+from webapp.capture.recorder import Recorder
+
+STORE_EVERY_S = 1.0
+
+in_database_thread = partial(database_sync_to_async, thread_sensitive=False)
+
+
+class LiveStream:
+    def __init__(self, recorder: Recorder, send: Callable[[list[replies.Reply]], Awaitable[None]]) -> None:
+        self._recorder = recorder
+        self._send = send
+        self._acknowledged = recorder.sequence
+        self._observing: dict[int, asyncio.Task[None]] = {}
+        self._waiting: dict[int, tuple[FrameMessage | MarkMessage, Observation | None]] = {}
+        self._newest_s, self._newest_trail = recorder.time_s, recorder.trail
+        self._surveyed_second = -1
+        self._ended = asyncio.Event()
+        self._failure: Exception | None = None
+
+    async def run(self) -> None:
+        """Store and acknowledge until the stream ends, finish the session, and raise whatever ended it early."""
+        recorder = self._recorder
+        try:
+            await self._send([replies.welcome(recorder)])
+            while not await self._ends_within(STORE_EVERY_S):
+                batch = recorder.take_batch()
+                await in_database_thread(recorder.store)(batch)
+                self._acknowledged = batch.acknowledged
+                await self._send([replies.acknowledgement(batch.acknowledged)])
+        finally:
+            self.end()
+        await in_database_thread(recorder.finish)()
+        await self._send([replies.acknowledgement(recorder.sequence)])
+        if self._failure:
+            raise self._failure
+
+    def end(self, failure: Exception | None = None) -> None:
+        if not self._ended.is_set():
+            self._failure = failure
+            self._ended.set()
+            for task in self._observing.values():
+                task.cancel()
+
+    async def receive(self, data: bytes) -> None:
+        if self._ended.is_set():
+            return
+        message = parse(data)
+        sequence = message.sequence
+        if sequence >= self._acknowledged + WINDOW:
+            raise ProtocolError(f"Message {sequence} is more than {WINDOW} past the last that was acknowledged.")
+        if sequence < self._recorder.sequence or sequence in self._waiting or sequence in self._observing:
+            await self._send([replies.credit()] if isinstance(message, FrameMessage) else [])
+        elif isinstance(message, MarkMessage):
+            self._waiting[sequence] = (message, None)
+            await self._send(self._record_in_order())
+        elif len(self._observing) < CREDITS:
+            self._observing[sequence] = asyncio.create_task(self._observe(message))
+        else:
+            raise ProtocolError(f"A frame was sent without credit: at most {CREDITS} may be unanswered.")
+
+    async def _ends_within(self, seconds: float) -> bool:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._ended.wait(), seconds)
+        return self._ended.is_set()
+
+    async def _observe(self, frame: FrameMessage) -> None:
+        time_s = self._recorder.recording.offset_s + frame.time_s
+        try:
+            hint = self._trail_near(time_s).hint
+            observation = await observe(frame, self._recorder.locator, hint, survey=self._is_survey_due(frame))
+            del self._observing[frame.sequence]
+            self._waiting[frame.sequence] = (replace(frame, jpeg=b""), observation)
+            await self._send([replies.credit(), *self._sight(time_s, observation), *self._record_in_order()])
+        except Exception as error:
+            self.end(error)
+
+    def _trail_near(self, time_s: float) -> Trail:
+        """While a backlog is resent, old and live frames arrive mixed, and each needs a hint from its own time."""
+        is_old = time_s - self._recorder.time_s < self._newest_s - time_s
+        return self._recorder.trail if is_old else self._newest_trail
+
+    def _is_survey_due(self, frame: FrameMessage) -> bool:
+        is_due = frame.is_whole and int(frame.time_s) != self._surveyed_second
+        if is_due:
+            self._surveyed_second = int(frame.time_s)
+        return is_due
+
+    def _sight(self, time_s: float, observation: Observation | None) -> list[replies.Reply]:
+        """The outline follows the newest frame at once, even while readings wait for older ones."""
+        if time_s < self._newest_s:
+            return []
+        self._newest_s = time_s
+        if observation:
+            self._newest_trail = follow(self._newest_trail, observation, time_s)
+        return [replies.sighting(observation, self._newest_trail.hint)]
+
+    def _record_in_order(self) -> list[replies.Reply]:
+        recorder = self._recorder
+        readings = []
+        while recorder.sequence in self._waiting and not recorder.is_stopped:
+            message, observation = self._waiting.pop(recorder.sequence)
+            if isinstance(message, MarkMessage):
+                recorder.add_mark(message)
+            else:
+                readings.append(replies.reading(message.sequence, recorder.add_frame(message, observation), recorder))
+        if recorder.is_stopped:
+            self.end()
+        return readings

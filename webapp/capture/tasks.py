@@ -1,0 +1,14 @@
+"""The work that this app hands to `jobs`. Importing it registers it."""
+
+from webapp.capture import observing  # noqa: F401
+from webapp.capture.models import Recording
+from webapp.capture.recorder import Recorder
+from webapp.jobs.periodic import periodic
+
+
+@periodic
+def finish_silent_recordings() -> None:
+    """Finish what a web process that died, or a page that never connected, left open."""
+    for recording in Recording.objects.silent():
+        if recording.claim_if_unchanged():
+            Recorder(recording).finish()

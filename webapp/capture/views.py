@@ -1,0 +1,42 @@
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods
+
+from analysis.expression.labels import EXPRESSIONS
+from analysis.expression.models import load_model
+from analysis.face.status import MEANING
+from webapp.accounts.visitor import Request
+from webapp.capture.models import Recording
+from webapp.timelines.models import Session
+
+_VOCABULARY = {"expressions": EXPRESSIONS, "statuses": MEANING}
+
+
+@login_not_required
+def home(request: Request) -> HttpResponse:
+    return render(request, "capture/home.html", _VOCABULARY)
+
+
+@require_http_methods(["GET", "POST"])
+def record(request: Request) -> HttpResponse:
+    """The page asks for a session only once its camera runs, so a refused camera leaves no empty session behind."""
+    if request.method == "GET":
+        return render(request, "capture/record.html", _VOCABULARY)
+    recording = Recording.begin(request.visitor.become_owner(), load_model())
+    return JsonResponse(_addresses(recording.session), status=201)
+
+
+def resume(request: Request, session_id: UUID) -> HttpResponse:
+    recording = get_object_or_404(Recording, session__in=Session.objects.owned_by(request.visitor), pk=session_id)
+    if recording.is_stopped:
+        return redirect(recording.session)
+    return render(request, "capture/record.html", _VOCABULARY | {"addresses": _addresses(recording.session)})
+
+
+def _addresses(session: Session) -> dict[str, str]:
+    page = reverse("capture:resume", args=[session.pk])
+    return {"page": page, "socket": f"{page}socket", "results": session.get_absolute_url()}

@@ -1,0 +1,20 @@
+"""Downloads that are made while they are sent."""
+
+from collections.abc import AsyncIterator, Iterator
+
+from asgiref.sync import sync_to_async
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+_CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "json": "application/json"}
+
+
+def download(filename: str, parts: Iterator[str]) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(as_attachment=True, filename=filename) or ""}
+    return StreamingHttpResponse(_one_by_one(parts), _CONTENT_TYPES[filename.rpartition(".")[2]], headers=headers)
+
+
+async def _one_by_one(parts: Iterator[str]) -> AsyncIterator[str]:
+    """Under ASGI, Django would gather an ordinary iterator into a list before sending any of it."""
+    while (part := await sync_to_async(lambda: next(parts, None))()) is not None:
+        yield part

@@ -1,0 +1,7 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("webapp.capture.urls")),
+    path("accounts/", include("webapp.accounts.urls")),
+    path("sessions/", include("webapp.timelines.urls")),
+]
