@@ -6,8 +6,10 @@ part reads that difference. `fit_cover` makes the probes.
 
 import functools
 import json
+import math
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,23 +23,20 @@ PARTS = {
     "left_eye": (Point.LEFT_EYE_OUTER, Point.LEFT_UPPER_LID, Point.LEFT_LOWER_LID, Point.LEFT_EYE_INNER),
 }
 _POINTS = np.array(list(PARTS.values()))
-_CELLS = 12
-_CELL_CENTRES = np.arange(_CELLS, dtype=np.float32) + 0.5
 
 
 def estimate_cover(fit: Fit) -> float:
     """Return the evidence, on 0..1, that the most doubtful part is hidden."""
     weights, biases = _probes()
-    logit = (np.vecdot(part_features(fit), weights) + biases).max()
-    return float(1 + np.tanh(logit / 2)) / 2
+    logit = max((np.vecdot(part_features(fit), weights) + biases).tolist())
+    return (1 + math.tanh(logit / 2)) / 2
 
 
 def part_features(fit: Fit) -> NDArray[np.float32]:
     """Return a row for each part: the trunk's features, interpolated at the part's points and summed."""
-    cells = fit.patch_points[_POINTS] * (_CELLS / PATCH_SIZE)
-    nearness = np.maximum(1 - np.abs(cells[..., None] - _CELL_CENTRES), 0)  # part, point, x or y, cell
-    shares = nearness[:, :, 1].mT @ nearness[:, :, 0]  # part, row, column
-    features: NDArray[np.float32] = shares.reshape(len(PARTS), -1) @ fit.features.reshape(_CELLS**2, -1)
+    cells = fit.patch_points.take(_POINTS, axis=0) * (len(fit.features) / PATCH_SIZE) - 0.5
+    sampled = cv2.remap(fit.features, cells[..., 0], cells[..., 1], cv2.INTER_LINEAR)
+    features: NDArray[np.float32] = sampled.sum(axis=1)
     return features
 
 

@@ -14,7 +14,7 @@ from analysis.face.region import MARGIN, Region
 from analysis.face.weights import FAR_DETECTOR, NEAR_DETECTOR
 
 _SAME_FACE_OVERLAP = 0.3  # intersection over union
-_TILE_PX = 960  # in a tile of this side the far network still sees the smallest face that can be read
+_TILE_PX = 1280  # in a tile of this side the far network still sees the smallest face that can be read
 _MAX_TILES_ACROSS = 4
 _TILE_OVERLAP = 0.15
 
@@ -56,9 +56,10 @@ class _BlazeFace:
         logits = self._network.output(1)[:, 0]
         found = (logits >= 0) & (self._network.output(0)[:, 2:4].min(axis=1) > 0)
         raw = self._network.output(0)[found]
-        centres = patch.to_picture(self._anchors[found] + raw[:, :2])
-        sides_px = raw[:, 2:4].max(axis=1) * patch.stride_px
-        eye_lines = (raw[:, 6:8] - raw[:, 4:6]) * patch.stride_px
+        stride_px = tile.side_px / self._size
+        centres = patch.origin[:2] + (self._anchors[found] + raw[:, :2]) * stride_px
+        sides_px = raw[:, 2:4].max(axis=1) * stride_px
+        eye_lines = (raw[:, 6:8] - raw[:, 4:6]) * stride_px
         return np.column_stack([1 / (1 + np.exp(-logits[found])), centres, sides_px, eye_lines])
 
 

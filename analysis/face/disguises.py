@@ -1,5 +1,6 @@
 """Simulated things on a face, drawn at random: what the cover probes learn from, and are tested with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -140,7 +141,7 @@ class Disguise:
         """Drop the jaw, and show teeth and tongue in the gap."""
         lips = self._outline("inner_lips")
         lower = lips[[0, *range(19, 9, -1)]]
-        rows, columns = np.indices(self._opaque.shape, np.float32)
+        rows, columns = np.meshgrid(*(np.arange(n, dtype=np.float32) for n in self._opaque.shape), indexing="ij")
         middle, half_width = lower[:, 0].mean(), np.ptp(lower[:, 0]) / 2
         below = rows - np.interp(columns[0], lower[:, 0], lower[:, 1])
         arch = np.sqrt((1 - ((columns - middle) / (half_width + below.clip(0) ** 2 / self._unit_px)) ** 2).clip(0))
@@ -194,3 +195,20 @@ class Disguise:
 
     def _either(self) -> bool:
         return bool(self._random.integers(2))
+
+
+HIDING: dict[str, Callable[[Disguise], object]] = {
+    "hand over the mouth": lambda disguise: disguise.hand(Point.UPPER_LIP_BOTTOM),
+    "hand over an eye": lambda disguise: disguise.hand(Point.LEFT_IRIS),
+    "thing over the mouth": lambda disguise: disguise.thing(Point.UPPER_LIP_BOTTOM),
+    "thing over an eye": lambda disguise: disguise.thing(Point.RIGHT_IRIS),
+    "mask": Disguise.mask,
+    "sunglasses": Disguise.sunglasses,
+}
+HARMLESS: dict[str, Callable[[Disguise], object]] = {
+    "beard": Disguise.beard,
+    "open mouth": Disguise.open_mouth,
+    "closed eyes": Disguise.close_eyes,
+    "shaded eyes": Disguise.shade_eyes,
+    "glasses": Disguise.glasses,
+}

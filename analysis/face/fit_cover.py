@@ -1,12 +1,13 @@
 """Fits the probes in cover.json to simulated disguises of the London set (DeBruine and Jones 2017).
 
-    python -m analysis.face.fit_cover LONDON_DIR
+    python -m analysis.face.fit_cover LONDON_DIR [--score]
 
-Every other person is left out, so that the probes can be scored on faces they never saw.
+Every other person is left out. `--score` fits nothing, and reports on disguises of those people.
 """
 
 import argparse
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import astuple, replace
 from pathlib import Path
@@ -17,14 +18,16 @@ from numpy.typing import NDArray
 from rich.progress import track
 from sklearn.linear_model import LogisticRegression
 
+from analysis.errors import MienError
 from analysis.face.cover import PARTS, PROBES_PATH, part_features
-from analysis.face.disguises import Disguise, Floats
-from analysis.face.landmarks import Point
+from analysis.face.disguises import HARMLESS, HIDING, Disguise, Floats
+from analysis.face.landmarks import Landmarks, Point
 from analysis.face.locators import get_locator
 from analysis.face.mesh import Mesh
 from analysis.face.patch import cut_patch
 from analysis.face.picture import Picture
 from analysis.face.region import Region
+from analysis.face.status import status_of
 from analysis.face.weights import ensure_weights
 from analysis.media.still import read_still
 
@@ -41,8 +44,29 @@ _PRIOR_LOGITS = {"mouth": 0.0, "right_eye": -1.0, "left_eye": -1.0}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("london_dir", type=Path)
-    london = parser.parse_args().london_dir
-    paths = [path for pose in ("neutral", "smile") for path in sorted((london / pose).glob("*.jpg"))[::2]]
+    parser.add_argument("--score", action="store_true")
+    arguments = parser.parse_args()
+    by_pose = [sorted((arguments.london_dir / pose).glob("*.jpg")) for pose in ("neutral", "smile")]
+    if arguments.score:
+        _score([path for paths in by_pose for path in paths[1::2]])
+    else:
+        _fit([path for paths in by_pose for path in paths[::2]])
+
+
+def _score(paths: list[Path]) -> None:
+    locator, random = get_locator(), np.random.default_rng(1)
+    statuses: dict[str, Counter[str]] = {name: Counter() for name in (*HIDING, *HARMLESS)}
+    for path in track(paths, "Scoring"):
+        pixels, landmarks = _portrait(path)
+        for name, draw in (HIDING | HARMLESS).items():
+            disguise = Disguise(pixels, landmarks, random)
+            draw(disguise)
+            statuses[name][status_of(locator.observe(Picture.whole(disguise.pixels), None, survey=False))] += 1
+    for name, counts in statuses.items():
+        print(f"{name}: {', '.join(f'{count} {status}' for status, count in counts.most_common())}")
+
+
+def _fit(paths: list[Path]) -> None:
     mesh, random = Mesh(ensure_weights()), np.random.default_rng(0)
     draws = [draw for path in track(paths, "Drawing disguises") for draw in _draws(path, mesh, random)]
     features, hidden = (np.array(column) for column in zip(*draws, strict=True))
@@ -62,18 +86,22 @@ def _probe(features: Floats, hidden: Floats, prior_logit: float) -> str:
     )
 
 
-def _draws(path: Path, mesh: Mesh, random: np.random.Generator) -> Iterator[tuple[Floats, tuple[float, ...]]]:
-    """Yield the parts' features, and how much of each part is hidden, for many disguises of one face."""
+def _portrait(path: Path) -> tuple[NDArray[np.uint8], Landmarks]:
+    """Return a small, level picture of the face in a file, and the landmarks in it."""
     picture = Picture.whole(read_still(path))
     face = get_locator().observe(picture, None, survey=False).face
     if face is None:
-        return
+        raise MienError(f"There is no face in {path}.")
     around = Region.around(face.landmarks)
     patch = cut_patch(picture, replace(around, side_px=1.15 * around.side_px), _SIZE)
-    landmarks = face.landmarks / np.float32(patch.stride_px)
-    landmarks[:, :2] = (face.landmarks[:, :2] - patch.origin) @ np.linalg.inv(patch.axes)
+    return patch.pixels, np.linalg.solve(patch.axes, (face.landmarks - patch.origin).T).T.astype(np.float32)
+
+
+def _draws(path: Path, mesh: Mesh, random: np.random.Generator) -> Iterator[tuple[Floats, tuple[float, ...]]]:
+    """Yield the parts' features, and how much of each part is hidden, for many disguises of one face."""
+    portrait, landmarks = _portrait(path)
     for _ in range(_DRAWS_PER_PICTURE):
-        disguise = Disguise(patch.pixels, landmarks, random)
+        disguise = Disguise(portrait, landmarks, random)
         _dress(disguise, random)
         pixels, hidden = _film(_turn(disguise.pixels, random), random), disguise.hidden
         if random.integers(2):
@@ -84,9 +112,9 @@ def _draws(path: Path, mesh: Mesh, random: np.random.Generator) -> Iterator[tupl
 
 
 def _dress(disguise: Disguise, random: np.random.Generator) -> None:
-    for harmless in (disguise.beard, disguise.open_mouth, disguise.close_eyes, disguise.shade_eyes, disguise.glasses):
+    for harmless in HARMLESS.values():
         if random.random() < 0.25:
-            harmless()
+            harmless(disguise)
     chance = random.random()
     if chance < 0.38:
         disguise.hand(random.choice(_TARGETS))

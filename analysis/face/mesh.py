@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from analysis.face.landmarks import LANDMARK_COUNT, Point
 from analysis.face.network import Network, part_of
-from analysis.face.patch import Patch, cut_patch
+from analysis.face.patch import SAMPLING, Patch, cut_patch
 from analysis.face.picture import Picture
 from analysis.face.region import Region
 from analysis.face.weights import MESH
@@ -27,7 +27,6 @@ _FEATURE_STRIDE = 4  # patch pixels to a cell of the feature map
 _CROP_CELLS = 16
 _CROP_MARGIN = 1.5
 _LID_POINTS = 16  # an eye's subset starts with the outline of its lids
-_IRIS_POINTS = 5
 
 # Places in the model file. Crops and heads come in the order lips, right eye, left eye.
 _PATCH_TENSOR = 0
@@ -43,19 +42,19 @@ class Fit:
 
     patch: Patch
     patch_points: NDArray[np.float32]  # x and y in the patch
-    landmarks: NDArray[np.float64]  # x, y and depth in the whole picture
+    landmarks: NDArray[np.floating]  # x, y and depth in the whole picture
     region: Region  # around the landmarks
     face_logit: float
     features: NDArray[np.float32]  # what the trunk sees in each of 12 by 12 cells of the patch
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class _Part:
-    """The points that one head refines, and the two whose line is level in its crop."""
+class _Parts:
+    """The points that the heads refine."""
 
-    points: NDArray[np.intp]
-    level_from: int
-    level_to: int
+    subsets: NDArray[np.intp]  # a row a part; shorter ones repeat their points, so that all are handled at once
+    levels: list[tuple[int, int]]  # the two places in each row whose line is level in the crop
+    refined: NDArray[np.intp]  # in the order of the heads' outputs
 
 
 class Mesh:
@@ -74,53 +73,64 @@ class Mesh:
         if face_logit < 0:
             return None
 
-        points = np.empty((LANDMARK_COUNT, 3), np.float32)
-        points[: Point.RIGHT_IRIS] = self._trunk.output(0).reshape(-1, 3)
+        points = np.empty((3, LANDMARK_COUNT), np.float32)  # x, y and depth in rows, along which NumPy is fastest
+        points[:, : Point.RIGHT_IRIS] = self._trunk.output(0).reshape(-1, 3).T
         self._refine(points)
-        landmarks = np.empty((LANDMARK_COUNT, 3))
-        landmarks[:, :2] = patch.to_picture(points[:, :2])
-        landmarks[:, 2] = points[:, 2] * patch.stride_px
-        return Fit(patch, points[:, :2], landmarks, Region.around(landmarks), face_logit, self._trunk.output(3).copy())
+        landmarks = patch.to_picture(points.T)
+        return Fit(patch, points[:2].T, landmarks, Region.around(landmarks), face_logit, self._trunk.output(3).copy())
 
     def _refine(self, points: NDArray[np.float32]) -> None:
         """Overwrite the lips and eyes with the heads' points, and fill in the irises."""
-        flat = points[:, :2]
-        crops = [self._crop(position, part, flat) for position, part in enumerate(self._parts)]
+        parts = self._parts
+        rough = points[:2].take(parts.subsets, axis=1).swapaxes(0, 1)  # part, x or y, point
+        angles = [
+            math.atan2(y[to] - y[at], x[to] - x[at]) for (x, y), (at, to) in zip(rough, parts.levels, strict=True)
+        ]
+        level = np.array([((math.cos(a), math.sin(a)), (-math.sin(a), math.cos(a))) for a in angles]) @ rough
+        boxes = zip(angles, level.min(axis=2).tolist(), level.max(axis=2).tolist(), strict=True)
+        lips, right, left = (self._crop(position, *box) for position, box in enumerate(boxes))
         self._heads.run()
-        for position, (part, (axes, origin)) in enumerate(zip(self._parts, crops, strict=True)):
-            flat[part.points] = self._heads.output(position) @ axes + origin
-        for eye, iris in ((1, Point.RIGHT_IRIS), (2, Point.LEFT_IRIS)):
-            axes, origin = crops[eye]
-            flat[iris : iris + _IRIS_POINTS] = self._heads.output(eye + 2) @ axes + origin
-            points[iris : iris + _IRIS_POINTS, 2] = points[self._parts[eye].points[:_LID_POINTS], 2].sum() / _LID_POINTS
 
-    def _crop(
-        self, position: int, part: _Part, flat: NDArray[np.float32]
-    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Give a head the features around its part. Return the axes and origin that take its points to the patch."""
-        across, down = (flat[part.level_to] - flat[part.level_from]).tolist()
-        angle = math.atan2(down, across)
-        cos, sin = math.cos(angle), math.sin(angle)
-        level = np.array([[cos, sin], [-sin, cos]]) @ flat[part.points].T / _FEATURE_STRIDE
-        (left, top), (right, bottom) = level.min(axis=1).tolist(), level.max(axis=1).tolist()
+        refined = [
+            cv2.transform(self._heads.output(head)[None], crop)
+            for head, crop in enumerate((lips, right, left, right, left))
+        ]
+        points[:2, parts.refined] = np.concatenate(refined, axis=1)[0].T
+        lids_depths = points[2].take(parts.subsets[1:, :_LID_POINTS]).sum(axis=1) / _LID_POINTS
+        points[2, Point.RIGHT_IRIS : Point.LEFT_IRIS], points[2, Point.LEFT_IRIS :] = lids_depths.tolist()
 
-        width, height = _CROP_MARGIN * (right - left) / _CROP_CELLS, _CROP_MARGIN * (bottom - top) / _CROP_CELLS
-        u, v = (left + right - width * _CROP_CELLS) / 2, (top + bottom - height * _CROP_CELLS) / 2
-        xx, xy, x = cos * width, -sin * height, cos * u - sin * v
-        yx, yy, y = sin * width, cos * height, sin * u + cos * v
-        to_features = np.array([[xx, xy, x + (xx + xy - 1) / 2], [yx, yy, y + (yx + yy - 1) / 2]])
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        cv2.warpAffine(self._trunk.output(1), to_features, (_CROP_CELLS,) * 2, self._heads.input(position), flags)
-        return to_features[:, :2].T, np.array([_FEATURE_STRIDE * x, _FEATURE_STRIDE * y])
+    def _crop(self, position: int, angle_rad: float, low: list[float], high: list[float]) -> NDArray[np.float64]:
+        """Give a head the features around a box, which is turned by the angle and has these corners when level.
+
+        Return the affine map that takes the head's points to the patch.
+        """
+        (left, top), (right, bottom) = low, high
+        width, height = _CROP_MARGIN * (right - left), _CROP_MARGIN * (bottom - top)
+        u, v = (left + right - width) / 2, (top + bottom - height) / 2
+        cos, sin = math.cos(angle_rad), math.sin(angle_rad)
+        x, y = cos * u - sin * v, sin * u + cos * v
+        span = _CROP_CELLS * _FEATURE_STRIDE
+        xx, xy, yx, yy = cos * width / span, -sin * height / span, sin * width / span, cos * height / span
+
+        first_x, first_y = x / _FEATURE_STRIDE + (xx + xy - 1) / 2, y / _FEATURE_STRIDE + (yx + yy - 1) / 2
+        to_features = np.array(((xx, xy, first_x), (yx, yy, first_y)))
+        cv2.warpAffine(self._trunk.output(1), to_features, (_CROP_CELLS,) * 2, self._heads.input(position), SAMPLING)
+        return np.array(((xx, xy, x), (yx, yy, y)))
 
 
 @functools.cache
-def _split(path: Path) -> tuple[bytes, bytes, tuple[_Part, ...]]:
+def _split(path: Path) -> tuple[bytes, bytes, _Parts]:
     """Return the trunk, the heads, and the parts that the heads refine."""
     model = path.read_bytes()
     graph = schema.Model.GetRootAs(model).Subgraphs(0)
     crops = [flexbuffers.Loads(graph.Operators(index).CustomOptionsAsNumpy().tobytes()) for index in _CROP_OPERATORS]
-    parts = tuple(
-        _Part(np.array(crop["subset_idxs"]), crop["left_rotation_idx"], crop["right_rotation_idx"]) for crop in crops
+    subsets = [crop["subset_idxs"] for crop in crops]
+    parts = _Parts(
+        subsets=np.array([np.resize(subset, max(map(len, subsets))) for subset in subsets]),
+        levels=[
+            (subset.index(crop["left_rotation_idx"]), subset.index(crop["right_rotation_idx"]))
+            for subset, crop in zip(subsets, crops, strict=True)
+        ],
+        refined=np.concatenate([*subsets, np.arange(Point.RIGHT_IRIS, LANDMARK_COUNT)]),
     )
     return part_of(model, [_PATCH_TENSOR], _TRUNK_TENSORS), part_of(model, _CROP_TENSORS, _HEAD_TENSORS), parts

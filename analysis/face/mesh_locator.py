@@ -15,7 +15,7 @@ from analysis.face.region import Region
 from analysis.face.texture import measure_texture
 from analysis.face.weights import ensure_weights
 
-_NEW_FACE_LOGIT = 7.0  # faces score about 25 and half-hidden ones 15; chance patterns stay near 0
+_LEAST_FACE_LOGIT = 10.0  # faces score about 25, half-hidden ones 15, and chance patterns up to 9
 _MAX_PASSES = 3
 _SETTLED_TURN_RAD = math.radians(5)
 
@@ -32,7 +32,8 @@ class MeshLocator:
 
     def observe(self, picture: Picture, hint: Region | None, *, survey: bool) -> Observation:
         mesh, detector = _networks()
-        fit = _settle(mesh, picture, hint) if hint else None
+        hinted = _settle(mesh, picture, hint) if hint else None
+        fit = _choose([hinted], hint) if hinted else None  # the mesh may have slid to a neighbour
         face_count = None
         if survey or fit is None:
             fits = _search(mesh, detector, picture, fit)
@@ -57,12 +58,12 @@ def _settle(mesh: Mesh, picture: Picture, region: Region) -> Fit | None:
     for _ in range(_MAX_PASSES):
         fit = mesh.fit(picture, region)
         if fit is None:
-            break
+            return None
         turn_rad = abs(math.remainder(fit.region.angle_rad - region.angle_rad, math.tau))
         if turn_rad < _SETTLED_TURN_RAD and _are_close(fit.region, region, _SETTLED):
             break
         region = fit.region
-    return fit
+    return fit if fit and fit.face_logit >= _LEAST_FACE_LOGIT else None
 
 
 def _search(mesh: Mesh, detector: Detector, picture: Picture, known: Fit | None) -> list[Fit]:
@@ -75,7 +76,7 @@ def _search(mesh: Mesh, detector: Detector, picture: Picture, known: Fit | None)
     for region in filter(is_new, detector.detect(picture)):
         rough = mesh.fit(picture, region)
         fit = _settle(mesh, picture, rough.region) if rough else None
-        if fit and fit.face_logit >= _NEW_FACE_LOGIT and is_new(fit.region):
+        if fit and is_new(fit.region):
             fits.append(fit)
     return fits
 

@@ -62,4 +62,4 @@ def snap_to_grid(landmarks: NDArray[np.floating]) -> tuple[Landmarks, float]:
     The step is a power of two, so every snapped value is exact in floating point.
     """
     step_px = 2.0 ** math.floor(math.log2(0.001 * max(eye_distance_px(landmarks), 1.0)))
-    return (np.rint(landmarks / step_px) * step_px).astype(np.float32), step_px
+    return (np.rint(landmarks / step_px) * step_px).astype(np.float32, order="C"), step_px

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import cast
 
 import cv2
 import numpy as np
@@ -11,19 +10,19 @@ from numpy.typing import NDArray
 from analysis.face.picture import Picture
 from analysis.face.region import Region
 
+SAMPLING = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 _MAX_STRIDE_PX = 3.0  # bilinear sampling at wider strides turns fine detail and sensor noise into false shapes
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Patch:
     pixels: NDArray[np.uint8]
-    stride_px: float  # picture pixels to one of the patch's
-    axes: NDArray[np.float64]  # a point p of the patch lies at p @ axes + origin in the whole picture
-    origin: NDArray[np.float64]
+    axes: NDArray[np.float64]  # takes a step in x, y and depth in the patch to one in the picture
+    origin: NDArray[np.float64]  # of the patch in the whole picture, whose pixels' centres are whole numbers
 
-    def to_picture(self, points: NDArray[np.floating]) -> NDArray[np.float64]:
-        """Return where a network's (x, y) points lie in the whole picture, whose pixels' centres are whole numbers."""
-        return points @ self.axes + (self.origin - 0.5)
+    def to_picture(self, points: NDArray[np.floating]) -> NDArray[np.floating]:
+        """Return where a network's points, rows of x, y and depth, lie in the whole picture."""
+        return (self.axes @ points.T + self.origin[:, None]).T
 
 
 def cut_patch(picture: Picture, region: Region, size: int, border: int = cv2.BORDER_REPLICATE) -> Patch:
@@ -36,9 +35,9 @@ def cut_patch(picture: Picture, region: Region, size: int, border: int = cv2.BOR
     pixels, left_px, top_px, shrink = _shrink(picture, region, stride_px)
     first_centre = (shrink - 1) / 2
     to_source = np.array([[cos, -sin, x - left_px - first_centre], [sin, cos, y - top_px - first_centre]]) / shrink
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    warped = cv2.warpAffine(pixels, to_source, (size, size), flags=flags, borderMode=border)
-    return Patch(cast(NDArray[np.uint8], warped), stride_px, np.array([[cos, sin], [-sin, cos]]), np.array([x, y]))
+    warped = cv2.warpAffine(pixels, to_source, (size, size), flags=SAMPLING, borderMode=border)
+    axes = np.array(((cos, -sin, 0), (sin, cos, 0), (0, 0, stride_px)))
+    return Patch(np.asarray(warped, np.uint8), axes, np.array((x - 0.5, y - 0.5, 0)))
 
 
 def _shrink(picture: Picture, region: Region, stride_px: float) -> tuple[cv2.typing.MatLike, int, int, int]:
@@ -54,7 +53,8 @@ def _shrink(picture: Picture, region: Region, stride_px: float) -> tuple[cv2.typ
     pixels: cv2.typing.MatLike = picture.pixels[top:bottom, left:right]
     for _ in range(halvings):  # OpenCV halves several times faster than it shrinks by any other factor
         pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return pixels, picture.left_px + left, picture.top_px + top, shrink
+    # A warp waits on memory for every row of a large picture; one pass to copy them together costs less.
+    return np.ascontiguousarray(pixels), picture.left_px + left, picture.top_px + top, shrink
 
 
 def _blocks(centre_px: float, reach_px: float, start_px: int, length_px: int, block_px: int) -> tuple[int, int]:

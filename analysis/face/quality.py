@@ -12,6 +12,7 @@ from analysis.face.picture import Picture
 _BROWS_TO_LIPS = np.s_[56:144, 56:136]  # the mesh's region always puts them here
 _HIGHLIGHT_SHARE = 0.05
 _CLIPPED_LEVEL = 245
+_CROP_MARGIN = 0.1  # of the region's side
 
 
 def assess_quality(fit: Fit, picture: Picture) -> Quality:
@@ -36,7 +37,17 @@ def _sharpness_down(grey: MatLike) -> float:
 
 
 def _in_view(fit: Fit, picture: Picture) -> float:
-    x, y = fit.landmarks[:, 0], fit.landmarks[:, 1]
-    inside = (x >= picture.left_px) & (x < picture.left_px + picture.width_px)
-    inside &= (y >= picture.top_px) & (y < picture.top_px + picture.height_px)
-    return int(np.count_nonzero(inside)) / len(inside)
+    margin_px = _CROP_MARGIN * fit.region.side_px
+    left, right = _trusted_span(picture.left_px, picture.width_px, picture.whole_width_px, margin_px)
+    top, bottom = _trusted_span(picture.top_px, picture.height_px, picture.whole_height_px, margin_px)
+    inside = cv2.inRange(fit.landmarks[:, None, :2], np.array((left, top)), np.array((right, bottom)))
+    return cv2.countNonZero(inside) / len(inside)
+
+
+def _trusted_span(start_px: int, length_px: int, whole_px: int, margin_px: float) -> tuple[float, float]:
+    """Return the picture's extent along one axis, less a margin wherever a crop ends short of the whole picture.
+
+    The mesh squeezes a face that meets an edge. At a crop's edge that would look like a movement of the face.
+    """
+    end_px = start_px + length_px
+    return start_px + (margin_px if start_px > 0 else 0.0), end_px - (margin_px if end_px < whole_px else 0.0)

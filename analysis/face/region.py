@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,8 +26,8 @@ class Region:
     @classmethod
     def around(cls, landmarks: NDArray[np.floating]) -> Self:
         """Return the region in which to look for this face in the next frame."""
-        x, y = landmarks[:, 0], landmarks[:, 1]
-        left, right, top, bottom = float(x.min()), float(x.max()), float(y.min()), float(y.max())
+        left, right, _, _ = cv2.minMaxLoc(landmarks[:, 0])
+        top, bottom, _, _ = cv2.minMaxLoc(landmarks[:, 1])
         across, down, _ = (landmarks[Point.LEFT_EYE_OUTER] - landmarks[Point.RIGHT_EYE_OUTER]).tolist()
         side_px = MARGIN * max(right - left, bottom - top)
         return cls((left + right) / 2, (top + bottom) / 2, side_px, math.atan2(down, across))
