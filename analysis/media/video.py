@@ -48,15 +48,16 @@ class Video:
         with ExitStack() as stack:
             try:
                 self._file = stack.enter_context(path.open("rb"))
+            except OSError as error:
+                raise MienError(f"The file cannot be opened: {error.strerror}.") from error
+            try:
                 with av.logging.Capture():
                     self._container = av.open(self._file, "r", options=_CONTAINER_OPTIONS, metadata_errors="replace")
-            except (av.FFmpegError, EOFError):
+            except (av.FFmpegError, OSError):
                 raise MienError(
                     "This is not a video that Mien reads (such as MP4, MOV, WebM, AVI, MKV or FLV), "
                     "or it was cut off before its index was written."
                 ) from None
-            except OSError as error:
-                raise MienError(f"The file cannot be opened: {error.strerror}.") from error
             stack.enter_context(self._container)
             self._stream = self._moving_picture()
             self._size_bytes = os.fstat(self._file.fileno()).st_size

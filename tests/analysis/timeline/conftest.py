@@ -1,0 +1,18 @@
+import pytest
+
+from analysis.face.locators import get_locator
+from analysis.face.picture import Picture
+from analysis.media.video import Video
+from analysis.timeline.observing import observe_video
+from tests.harness.clips import portrait
+
+
+@pytest.fixture(scope="session")
+def seen():
+    return get_locator().observe(Picture.whole(portrait()), None, survey=True)
+
+
+@pytest.fixture(scope="session")
+def webcam_log(data):
+    with Video(data / "videos" / "cap12_edit.webm") as video:
+        return [frame for run in observe_video(video, get_locator()) for frame in run]

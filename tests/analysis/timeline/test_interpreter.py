@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from analysis.expression.models import CLASSIFIERS, load_model
+from analysis.timeline.interpreter import Interpreter
+from analysis.timeline.layout import Column, Event
+from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice
+from analysis.timeline.neutrals import chosen_neutral
+from analysis.timeline.readings import Readings
+from analysis.timeline.signal import Basis, Memoryless, Signal
+from analysis.timeline.signals import SIGNALS
+from analysis.timeline.summary import summarise
+
+
+def read(log, neutral=None, **options):
+    [passage] = Interpreter(Basis(load_model(), neutral), **options).read_all(log, rows_per_passage=10_000)
+    return passage
+
+
+def test_frames_without_a_reading_keep_their_row_with_a_status_and_empty_values(seen):
+    neutral = NeutralChoice(0.2, load_model().population_neutral)
+    log = [Frame(0.0, 0, replace(seen, face=None)), Frame(0.1, 1, None), Frame(0.2, 2, seen), neutral]
+    readings = read([*log, Frame(0.3, 3, seen)]).readings
+    assert readings.texts["status"] == ["no_face", "lost", "no_neutral", "ok"]
+    assert [bool(answer) for answer in readings.texts["expression"]] == [False, False, False, True]
+    assert np.isnan(readings.numbers["mouth_width"]).tolist() == [True, True, False, False]
+
+
+def test_gaps_carry_their_cause_and_are_left_out_of_usable_time(seen):
+    first, second, third = ([Frame(start + step / 10, 0, seen) for step in range(11)] for start in (0, 1.5, 10))
+    interruptions = [Interruption(1.05, GapCause.PAUSED), Interruption(1.2, GapCause.TAB_HIDDEN)]
+    passage = read([*first, *interruptions, *second, *third], load_model().population_neutral)
+    assert [event for event in passage.events if event.kind == "gap"] == [
+        Event("gap", 1.0, 0.5, "paused"),
+        Event("gap", 2.5, 7.5, "no_frames"),
+    ]
+    summary = summarise([passage.readings], passage.events)
+    assert (summary.usable_s, summary.duration_s) == pytest.approx((3, 11))
+
+
+def test_a_second_face_is_counted_and_becomes_an_event(seen):
+    counts = [1, None, 2, None, 3, None, 1]
+    passage = read([Frame(step / 2, step, replace(seen, face_count=count)) for step, count in enumerate(counts)])
+    assert passage.readings.numbers["faces"].tolist() == [1, 1, 2, 2, 3, 3, 1]
+    assert passage.events == [Event("other_faces", 1.0, 2.0, "3 faces")]
+
+
+def test_a_new_signal_needs_only_its_declaration(seen):
+    twice = Signal("twice", lambda _: Memoryless(lambda moment: 2 * moment.time_s), {Column("twice", "", 1): float})
+    assert read([Frame(1.26, 0, seen)], signals=[*SIGNALS, twice]).readings.numbers["twice"].tolist() == [2.5]
+
+
+def test_readings_are_stored_without_loss_and_no_measurement_is_constant(webcam_log):
+    readings = read(webcam_log, chosen_neutral(webcam_log, 0, 1.5, load_model())).readings
+    stored = Readings.decode(readings.columns, readings.encode())
+    assert stored.texts == readings.texts
+    for name, values in readings.numbers.items():
+        assert np.array_equal(stored.numbers[name], values, equal_nan=True)
+        assert name in ("skipped", "faces") or name.startswith("bel_") or np.nanstd(values) > 0, name
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_replaying_from_what_is_remembered_carries_on_exactly(webcam_log, classifier):
+    log, model = webcam_log[:500], load_model(classifier)
+    basis = Basis(model, chosen_neutral(log, 0, 1.5, model))
+    for cut in range(60, 400, 47):
+        unbroken, resumed = Interpreter(basis), Interpreter(basis)
+        for record in log[:cut]:
+            unbroken.feed(record)
+        for record in log[:cut]:
+            if record.time_s >= unbroken.remembers_from_s:
+                resumed.feed(record)
+        unbroken.take(), resumed.take()
+        assert [resumed.feed(record) for record in log[cut:]] == [unbroken.feed(record) for record in log[cut:]]
+        assert resumed.take().events == unbroken.take().events

@@ -1,0 +1,101 @@
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from tests.harness.clips import portrait, write_video
+from tests.harness.processes import MIEN, environment
+
+
+@pytest.fixture
+def analyze(tmp_path):
+    def analyze(*arguments, status=0):
+        command = [*MIEN, "analyze", *map(str, arguments), "--out", str(tmp_path / "out")]
+        env = environment({"MIEN_DATA_DIR": str(tmp_path / "data")})
+        done = subprocess.run(command, capture_output=True, text=True, env=env, check=False)
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        assert not (tmp_path / "data").exists()
+        return done.stderr
+
+    return analyze
+
+
+@pytest.fixture
+def table(tmp_path):
+    return lambda name="frames": pd.read_csv(tmp_path / "out" / f"{name}.csv")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "in" / "Sub folder").mkdir(parents=True)
+    Image.fromarray(portrait()).save(folder / "Zoë.PNG")
+    write_video(folder.parent / "clip.mp4", [portrait()] * 8 + [np.zeros_like(portrait())] * 4)
+    return folder.parent
+
+
+def test_a_folder_gives_a_row_a_frame_and_a_codebook_of_every_column(analyze, table, folder, tmp_path):
+    (folder / "notes.txt").write_text("not a picture")
+    (folder / "._clip.mp4").write_text("a Mac's litter")
+    assert "Passed over 1 file(s)" in analyze(folder)
+
+    frames = table().set_index("source")
+    picture = frames.loc["Sub folder/Zoë.PNG"]
+    assert picture.likeliest == "smile"
+    assert picture.left_iris_x > picture.right_iris_x
+    assert frames.loc["clip.mp4"].status.tolist() == ["ok"] * 8 + ["no_face"] * 4
+    assert frames.query("status == 'no_face'")[["expression", "p_smile", "yaw_deg"]].isna().all(axis=None)
+
+    codebook = json.loads((tmp_path / "out" / "codebook.json").read_text())
+    for name in ("frames", "events"):
+        assert list(codebook["columns"][f"{name}.csv"]) == list(table(name).columns)
+    origins = {name: source["neutrals"][0]["origin"] for name, source in codebook["sources"].items()}
+    assert origins == {"clip.mp4": "found", "Sub folder/Zoë.PNG": "population"}
+
+
+def test_a_file_gives_the_same_numbers_alone_as_in_a_batch(analyze, table, folder):
+    analyze(folder)
+    in_batch = table().query("source == 'clip.mp4'").reset_index(drop=True)
+    analyze(folder / "clip.mp4")
+    pd.testing.assert_frame_equal(table(), in_batch)
+
+
+def test_a_bad_file_is_named_and_the_rest_are_kept(analyze, table, folder):
+    (folder / "bad.mov").write_text("not a video")
+    assert "bad.mov: This is not a video" in analyze(folder, status=1)
+    assert table().source.nunique() == 2
+
+
+def test_a_name_that_looks_like_a_formula_stays_text(analyze, table, folder):
+    analyze(shutil.copy(folder / "Sub folder" / "Zoë.PNG", folder / "=1+1.png"))
+    assert table().source.tolist() == ["'=1+1.png"]
+
+
+@pytest.mark.parametrize(
+    ("neutral", "cause"), [("2-1", "must end after"), ("5-6", "No face is seen"), ("absent.jpg", "is neither")]
+)
+def test_an_unusable_neutral_is_refused_with_its_cause(analyze, folder, neutral, cause):
+    assert cause in analyze(folder / "clip.mp4", "--neutral", neutral, status=1)
+
+
+@pytest.mark.parametrize("options", [(), ("--neutral", "0-0.3")])
+def test_a_real_smile_is_one_episode_and_the_neutral_is_named(analyze, table, data, options):
+    assert "The neutral is the face from 0." in analyze(data / "videos" / "single_face.mp4", *options)
+    [episode] = table("events").itertuples()
+    assert (episode.kind, episode.label) == ("expression", "smile")
+    assert episode.onset_s < episode.apex_s < episode.onset_s + episode.duration_s
+
+
+def test_a_picture_can_be_the_neutral(analyze, table, data):
+    neutral, smile = (data / "london" / label / "001.jpg" for label in ("neutral", "smile"))
+    analyze(neutral, smile, "--neutral", neutral)
+    assert table().set_index("source").likeliest.to_dict() == {"neutral/001.jpg": "neutral", "smile/001.jpg": "smile"}
+
+
+def test_a_video_without_a_face_says_so(analyze, table, data):
+    assert "no face was seen" in analyze(data / "videos" / "no_face.mp4")
+    assert table().expression.isna().all()
