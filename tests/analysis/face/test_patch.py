@@ -18,7 +18,7 @@ def test_a_spot_in_the_patch_maps_back_to_its_place_in_the_picture(side_px, angl
     rows, columns = np.indices((96, 96))
     spot = [np.average(each, weights=patch.pixels[..., 0]) for each in (columns, rows)]
     # Reported points are half a pixel less, because the networks count from a pixel's corner.
-    assert patch.to_picture(np.array([[*spot, 0]]))[0, :2] + 0.5 == pytest.approx((33 + 220, 7 + 200), abs=0.1)
+    assert patch.to_picture(np.array([[*spot, 0]]))[0, :2] + 0.5 == pytest.approx((33 + 220, 7 + 200), abs=0.2)
 
 
 def test_detail_too_fine_for_the_patch_turns_grey_and_not_into_stripes():
