@@ -39,7 +39,7 @@ class MeshLocator:
             fits = _search(mesh, detector, picture, fit)
             fit = fit or _choose(fits, hint)
             face_count = len(fits) if picture.is_whole else None
-        face = _describe(fit, picture) if fit else None
+        face = _describe(fit, picture, hint) if fit else None
         return Observation(self.name, picture.whole_width_px, picture.whole_height_px, face, face_count)
 
 
@@ -94,6 +94,8 @@ def _are_close(one: Region, other: Region, limits: tuple[float, float]) -> bool:
     return one.distance_px(other) < shift * smaller_px and larger_px < ratio * smaller_px
 
 
-def _describe(fit: Fit, picture: Picture) -> Face:
+def _describe(fit: Fit, picture: Picture, hint: Region | None) -> Face:
     landmarks, grid_step_px = snap_to_grid(fit.landmarks)
-    return Face(landmarks, grid_step_px, estimate_pose(landmarks), assess_quality(fit, picture), measure_texture(fit))
+    return Face(
+        landmarks, grid_step_px, estimate_pose(landmarks), assess_quality(fit, picture, hint), measure_texture(fit)
+    )

@@ -8,6 +8,7 @@ from analysis.face.cover import estimate_cover
 from analysis.face.mesh import Fit
 from analysis.face.observation import Quality
 from analysis.face.picture import Picture
+from analysis.face.region import MARGIN, Region
 
 _BROWS_TO_LIPS = np.s_[56:144, 56:136]  # the mesh's region always puts them here
 _HIGHLIGHT_SHARE = 0.05
@@ -15,7 +16,7 @@ _CLIPPED_LEVEL = 245
 _CROP_MARGIN = 0.1  # of the region's side
 
 
-def assess_quality(fit: Fit, picture: Picture) -> Quality:
+def assess_quality(fit: Fit, picture: Picture, hint: Region | None) -> Quality:
     grey = cv2.cvtColor(fit.patch.pixels[_BROWS_TO_LIPS], cv2.COLOR_RGB2GRAY)
     grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)  # or noise would pass for detail
     up_to_level = np.bincount(grey.ravel(), minlength=256).cumsum()
@@ -24,7 +25,7 @@ def assess_quality(fit: Fit, picture: Picture) -> Quality:
     return Quality(
         brightness=highlight_level / 255,
         sharpness=min(_sharpness_down(grey), _sharpness_down(cv2.transpose(grey))),  # motion blurs one way only
-        in_view=_in_view(fit, picture),
+        in_view=_in_view(fit, picture, hint),
         cover=estimate_cover(fit),
         glare=1 - int(up_to_level[_CLIPPED_LEVEL - 1]) / grey.size,
     )
@@ -36,8 +37,10 @@ def _sharpness_down(grey: MatLike) -> float:
     return cv2.norm(steps[1:], steps[:-1]) / (2 * cv2.norm(steps) + 1)
 
 
-def _in_view(fit: Fit, picture: Picture) -> float:
-    margin_px = _CROP_MARGIN * fit.region.side_px
+def _in_view(fit: Fit, picture: Picture, hint: Region | None) -> float:
+    # Whatever size the face has lost since the hint may have been squeezed out of it by the crop's edge.
+    lost_px = max(hint.side_px - fit.region.side_px, 0) / MARGIN if hint else 0
+    margin_px = _CROP_MARGIN * fit.region.side_px + lost_px
     left, right = _trusted_span(picture.left_px, picture.width_px, picture.whole_width_px, margin_px)
     top, bottom = _trusted_span(picture.top_px, picture.height_px, picture.whole_height_px, margin_px)
     inside = cv2.inRange(fit.landmarks[:, None, :2], np.array((left, top)), np.array((right, bottom)))

@@ -106,6 +106,14 @@ def test_a_face_that_runs_off_the_crop_is_not_read(portrait, observe, axis, shif
     )
 
 
+def test_a_chin_that_the_mesh_squeezes_into_the_crop_is_not_read(data, observe):
+    for path in sorted(data.glob("london/smile/*.jpg")):
+        pixels = read_still(path)
+        true = Region.around(observe(pixels).face.landmarks)
+        hint = replace(true, centre_y_px=true.centre_y_px - 0.26 * true.side_px)  # the crop ends just above the chin
+        assert status_of(get_locator().observe(crop(pixels, hint), hint, survey=False)) != Status.OK, path
+
+
 def test_a_big_noisy_face_has_the_same_shape_as_a_small_one(portrait, observe, face):
     big = scaled(portrait, 8)
     noisy = cv2.add(big, np.random.default_rng(0).integers(-40, 41, big.shape, np.int16), dtype=cv2.CV_8U)
