@@ -18,25 +18,38 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.expression.models import load_model
 from analysis.face.locators import get_locator
 from analysis.face.picture import Picture
 from analysis.face.tracker import Trail, follow
 from analysis.media.video import Video
+from analysis.timeline.interpreter import Interpreter
+from analysis.timeline.log import Frame
+from analysis.timeline.neutrals import pictured_neutral
+from analysis.timeline.observing import FRAMES_PER_CHUNK
+from analysis.timeline.signal import Basis
 
 _CLIP = "videos/single_face.mp4"
 _PEER_SCRIPT = Path(__file__).with_name("peer_mediapipe.py")
 
 
 def own_cpu_s(frames: NDArray[np.uint8]) -> float:
-    """Return the CPU time that Mien takes to go through the frames once."""
-    locator = get_locator()
-    trail = follow(Trail(), locator.observe(Picture.whole(frames[0]), None, survey=False), 0.0)
+    """Return the CPU time that Mien takes to observe and interpret the frames, a second's worth at a time."""
+    locator, model = get_locator(), load_model()
+    first = locator.observe(Picture.whole(frames[0]), None, survey=False)
+    trail = follow(Trail(), first, 0.0)
+    interpreter = Interpreter(Basis(model, pictured_neutral(first, model)))
     start_s = time.process_time()
-    for index, pixels in enumerate(frames):
-        observation = locator.observe(Picture.whole(pixels), trail.hint, survey=False)
-        if observation.face is None:
-            sys.exit("Mien lost the face.")
-        trail = follow(trail, observation, index / 30)
+    for start in range(0, len(frames), FRAMES_PER_CHUNK):
+        run = []
+        for index, pixels in enumerate(frames[start : start + FRAMES_PER_CHUNK], start):
+            observation = locator.observe(Picture.whole(pixels), trail.hint, survey=False)
+            if observation.face is None:
+                sys.exit("Mien lost the face.")
+            trail = follow(trail, observation, index / 30)
+            run.append(Frame(index / 30, index, observation))
+        for frame in run:
+            interpreter.feed(frame)
     return time.process_time() - start_s
 
 

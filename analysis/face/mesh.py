@@ -1,7 +1,10 @@
 """Fits 478 landmarks to a region, with Attention Mesh (Grishchenko et al. 2020).
 
 A trunk network places all the points roughly; three heads then refine the lips and each eye from crops of the trunk's
-features. LiteRT lacks the operators that make those crops, so the model is split in two and the crops are made here.
+features. LiteRT lacks the operators that make those crops, so the model is split and the crops are made here.
+
+The trunk is split once more. Its first layers, the stem, cost the most, and a third of the patch shows only what is
+beside the face. So the stem skips the patch's edges, and the features at its own edges stand in for them.
 """
 
 import functools
@@ -23,6 +26,10 @@ from analysis.face.region import Region
 from analysis.face.weights import MESH
 
 PATCH_SIZE = 192
+_TRIM_X, _TRIM_Y = 24, 8  # the face never reaches the outer 32 pixels
+_WINDOW = np.s_[_TRIM_Y:-_TRIM_Y, _TRIM_X:-_TRIM_X]
+_STEM_STRIDE = 8  # patch pixels to a cell of the stem's last layer
+_STEM_BORDERS = (_TRIM_Y // _STEM_STRIDE,) * 2 + (_TRIM_X // _STEM_STRIDE,) * 2
 _FEATURE_STRIDE = 4  # patch pixels to a cell of the feature map
 _CROP_CELLS = 16
 _CROP_MARGIN = 1.5
@@ -30,7 +37,8 @@ _LID_POINTS = 16  # an eye's subset starts with the outline of its lids
 
 # Places in the model file. Crops and heads come in the order lips, right eye, left eye.
 _PATCH_TENSOR = 0
-_TRUNK_TENSORS = (186, 35, 710, 113)  # points, the heads' feature map, face logit, a deeper feature map
+_STEM_TENSORS = (83, 35)  # its last layer, the heads' feature map
+_TRUNK_TENSORS = (186, 710, 113)  # points, face logit, a deeper feature map
 _CROP_OPERATORS = (192, 193, 194)
 _CROP_TENSORS = (199, 200, 201)
 _HEAD_TENSORS = (697, 700, 704, 703, 707)  # the three parts, then the two irises
@@ -61,15 +69,18 @@ class Mesh:
     """Not to be shared between threads."""
 
     def __init__(self, weights: Path) -> None:
-        trunk, heads, self._parts = _split(weights / MESH)
+        stem, trunk, heads, self._parts = _split(weights / MESH)
+        self._stem = Network(stem, (PATCH_SIZE - 2 * _TRIM_Y, PATCH_SIZE - 2 * _TRIM_X, 3))
         self._trunk, self._heads = Network(trunk), Network(heads)
 
     def fit(self, picture: Picture, region: Region) -> Fit | None:
         """Return the mesh of the face in the region, or None if it holds no face."""
-        patch = cut_patch(picture, region, PATCH_SIZE)
-        np.multiply(patch.pixels, np.float32(1 / 255), out=self._trunk.input())
+        patch = cut_patch(picture, region, PATCH_SIZE, trim=(_TRIM_X, _TRIM_Y))
+        np.multiply(patch.pixels[_WINDOW], np.float32(1 / 255), out=self._stem.input())
+        self._stem.run()
+        cv2.copyMakeBorder(self._stem.output(0), *_STEM_BORDERS, cv2.BORDER_REPLICATE, self._trunk.input())
         self._trunk.run()
-        face_logit = self._trunk.output(2).item()
+        face_logit = self._trunk.output(1).item()
         if face_logit < 0:
             return None
 
@@ -77,7 +88,7 @@ class Mesh:
         points[:, : Point.RIGHT_IRIS] = self._trunk.output(0).reshape(-1, 3).T
         self._refine(points)
         landmarks = patch.to_picture(points.T)
-        return Fit(patch, points[:2].T, landmarks, Region.around(landmarks), face_logit, self._trunk.output(3).copy())
+        return Fit(patch, points[:2].T, landmarks, Region.around(landmarks), face_logit, self._trunk.output(2).copy())
 
     def _refine(self, points: NDArray[np.float32]) -> None:
         """Overwrite the lips and eyes with the heads' points, and fill in the irises."""
@@ -112,15 +123,17 @@ class Mesh:
         span = _CROP_CELLS * _FEATURE_STRIDE
         xx, xy, yx, yy = cos * width / span, -sin * height / span, sin * width / span, cos * height / span
 
-        first_x, first_y = x / _FEATURE_STRIDE + (xx + xy - 1) / 2, y / _FEATURE_STRIDE + (yx + yy - 1) / 2
+        first_x = (x - _TRIM_X) / _FEATURE_STRIDE + (xx + xy - 1) / 2
+        first_y = (y - _TRIM_Y) / _FEATURE_STRIDE + (yx + yy - 1) / 2
         to_features = np.array(((xx, xy, first_x), (yx, yy, first_y)))
-        cv2.warpAffine(self._trunk.output(1), to_features, (_CROP_CELLS,) * 2, self._heads.input(position), SAMPLING)
+        crop = self._heads.input(position)
+        cv2.warpAffine(self._stem.output(1), to_features, (_CROP_CELLS,) * 2, crop, SAMPLING, cv2.BORDER_REPLICATE)
         return np.array(((xx, xy, x), (yx, yy, y)))
 
 
 @functools.cache
-def _split(path: Path) -> tuple[bytes, bytes, _Parts]:
-    """Return the trunk, the heads, and the parts that the heads refine."""
+def _split(path: Path) -> tuple[bytes, bytes, bytes, _Parts]:
+    """Return the stem, the rest of the trunk, the heads, and the parts that the heads refine."""
     model = path.read_bytes()
     graph = schema.Model.GetRootAs(model).Subgraphs(0)
     crops = [flexbuffers.Loads(graph.Operators(index).CustomOptionsAsNumpy().tobytes()) for index in _CROP_OPERATORS]
@@ -133,4 +146,5 @@ def _split(path: Path) -> tuple[bytes, bytes, _Parts]:
         ],
         refined=np.concatenate([*subsets, np.arange(Point.RIGHT_IRIS, LANDMARK_COUNT)]),
     )
-    return part_of(model, [_PATCH_TENSOR], _TRUNK_TENSORS), part_of(model, _CROP_TENSORS, _HEAD_TENSORS), parts
+    stem, trunk = part_of(model, [_PATCH_TENSOR], _STEM_TENSORS), part_of(model, _STEM_TENSORS[:1], _TRUNK_TENSORS)
+    return stem, trunk, part_of(model, _CROP_TENSORS, _HEAD_TENSORS), parts

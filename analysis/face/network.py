@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 class Network:
     """Not to be shared between threads. Callers write straight into its inputs, which saves a copy a frame."""
 
-    def __init__(self, model: bytes) -> None:
+    def __init__(self, model: bytes, input_shape: tuple[int, ...] | None = None) -> None:
         self._interpreter = Interpreter(model_content=model, num_threads=1)
+        if input_shape:
+            self._interpreter.resize_tensor_input(self._interpreter.get_input_details()[0]["index"], (1, *input_shape))
         self._interpreter.allocate_tensors()
         self._inputs = [self._interpreter.tensor(each["index"]) for each in self._interpreter.get_input_details()]
         self._outputs = [self._interpreter.tensor(each["index"]) for each in self._interpreter.get_output_details()]

@@ -25,8 +25,13 @@ class Patch:
         return (self.axes @ points.T + self.origin[:, None]).T
 
 
-def cut_patch(picture: Picture, region: Region, size: int, border: int = cv2.BORDER_REPLICATE) -> Patch:
-    """Return the region as `size` by `size` pixels. `border` says what stands in for pixels that the picture lacks."""
+def cut_patch(
+    picture: Picture, region: Region, size: int, border: int = cv2.BORDER_REPLICATE, trim: tuple[int, int] = (0, 0)
+) -> Patch:
+    """Return the region as `size` by `size` pixels, of which `trim` columns and rows at each edge are left black.
+
+    `border` says what stands in for pixels that the picture lacks.
+    """
     stride_px = region.side_px / size
     cos, sin = stride_px * math.cos(region.angle_rad), stride_px * math.sin(region.angle_rad)
     x = region.centre_x_px + 0.5 - (cos - sin) * size / 2
@@ -35,9 +40,12 @@ def cut_patch(picture: Picture, region: Region, size: int, border: int = cv2.BOR
     pixels, left_px, top_px, shrink = _shrink(picture, region, stride_px)
     first_centre = (shrink - 1) / 2
     to_source = np.array([[cos, -sin, x - left_px - first_centre], [sin, cos, y - top_px - first_centre]]) / shrink
-    warped = cv2.warpAffine(pixels, to_source, (size, size), flags=SAMPLING, borderMode=border)
+    to_source[:, 2] += to_source[:, :2].dot(trim)
+    warped = np.zeros((size, size, 3), np.uint8)
+    window = warped[trim[1] : size - trim[1], trim[0] : size - trim[0]]
+    cv2.warpAffine(pixels, to_source, window.shape[1::-1], window, SAMPLING, border)
     axes = np.array(((cos, -sin, 0), (sin, cos, 0), (0, 0, stride_px)))
-    return Patch(np.asarray(warped, np.uint8), axes, np.array((x - 0.5, y - 0.5, 0)))
+    return Patch(warped, axes, np.array((x - 0.5, y - 0.5, 0)))
 
 
 def _shrink(picture: Picture, region: Region, stride_px: float) -> tuple[cv2.typing.MatLike, int, int, int]:
