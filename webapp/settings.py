@@ -24,6 +24,9 @@ GUESTS_ALLOWED = not (REDIS_URL or _DATABASE_URL)
 DEBUG = env.bool("MIEN_DEBUG", default=False)
 SECRET_KEY: str = env("MIEN_SECRET_KEY", default="") or secret_key(DATA_DIR)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("MIEN_HOSTS", default=[])]
+if env.bool("MIEN_BEHIND_PROXY", default=False):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
 
 INSTALLED_APPS = [
     "django.contrib.auth",

@@ -24,6 +24,8 @@ def read_still(path: Path) -> NDArray[np.uint8]:
         raise MienError("This is not a picture that Mien reads (JPEG, PNG, TIFF, BMP, WebP, AVIF or PGM).") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise MienError(f"The picture cannot be read: {error}") from error
+    if upright.mode == "F":
+        raise MienError("The picture holds floating-point values, whose white is not known. Save it with 8 or 16 bits.")
     if upright.mode.startswith("I"):  # Pillow would clip 16-bit grey at 255 rather than scale it
         upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
     return np.asarray(upright.convert("RGB"))

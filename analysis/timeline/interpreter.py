@@ -6,7 +6,7 @@ from typing import Any
 
 from analysis.face.status import MEANING, Status, status_of
 from analysis.timeline.layout import Cell, Column, Event, EventKind, Layout
-from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record
+from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record, Stop
 from analysis.timeline.readings import Reading, Readings
 from analysis.timeline.signal import Basis, Moment, Signal
 from analysis.timeline.signals import SIGNALS
@@ -60,6 +60,8 @@ class Interpreter:
             case Interruption(cause=cause):
                 self._gap_cause = self._gap_cause or cause
                 self.interrupt()
+            case Stop(time_s):
+                self._advance_to(time_s)
         return None
 
     def interrupt(self) -> None:

@@ -31,7 +31,7 @@ class NeutralChoice:
     """From here on, expression is change from this neutral."""
 
     time_s: float
-    neutral: Neutral
+    neutral: Neutral | None  # None withdraws the one before, as when the camera changes
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,4 +42,11 @@ class Interruption:
     cause: GapCause
 
 
-Record = Frame | NeutralChoice | Interruption
+@dataclass(frozen=True, slots=True)
+class Stop:
+    """The user ended the session, and with it any gap."""
+
+    time_s: float
+
+
+Record = Frame | NeutralChoice | Interruption | Stop

@@ -10,7 +10,7 @@ import numpy as np
 from analysis.expression.neutral import Neutral
 from analysis.face.landmarks import LANDMARK_COUNT, Landmarks
 from analysis.face.observation import Face, Observation, Pose, Quality, Texture
-from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record
+from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record, Stop
 from analysis.timeline.packing import pack, pack_integers, unpack, unpack_integers
 
 VERSION = 1
@@ -57,9 +57,11 @@ def _record_data(record: Record) -> dict[str, Any]:
             seen = observation and _observation_data(observation)
             return {"type": "frame", "time_s": time_s, "index": index, "skipped": skipped, "observation": seen}
         case NeutralChoice(time_s, neutral):
-            return {"type": "neutral", "time_s": time_s, "neutral": neutral.to_data()}
+            return {"type": "neutral", "time_s": time_s, "neutral": neutral and neutral.to_data()}
         case Interruption(time_s, cause):
             return {"type": "interruption", "time_s": time_s, "cause": cause.value}
+        case Stop(time_s):
+            return {"type": "stop", "time_s": time_s}
 
 
 def _record(data: dict[str, Any], grids: Iterator[Landmarks]) -> Record:
@@ -68,9 +70,11 @@ def _record(data: dict[str, Any], grids: Iterator[Landmarks]) -> Record:
             observation = data["observation"] and _observation(data["observation"], grids)
             return Frame(data["time_s"], data["index"], observation, data["skipped"])
         case "neutral":
-            return NeutralChoice(data["time_s"], Neutral.from_data(data["neutral"]))
+            return NeutralChoice(data["time_s"], data["neutral"] and Neutral.from_data(data["neutral"]))
         case "interruption":
             return Interruption(data["time_s"], GapCause(data["cause"]))
+        case "stop":
+            return Stop(data["time_s"])
     raise ValueError(f"unknown type of record: {data['type']!r}")
 
 

@@ -153,12 +153,21 @@ buttons.stop.onclick = () => {
   live?.sender.mark("stop");
 };
 cameras.onchange = () => {
-  live?.sender.interrupt("camera_changed");
-  live?.sender.mark("neutral"); // the face looks different from another camera
+  live?.sender.mark("camera_changed");
   start(cameras.value);
 };
 navigator.mediaDevices?.addEventListener("devicechange", listCameras);
 document.addEventListener("visibilitychange", () => document.hidden && live?.sender.interrupt("tab_hidden"));
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 addEventListener("beforeunload", (event) => isBroken && !link?.outbox.isEmpty && event.preventDefault());
 
-start();
+if (addresses) {
+  // Going back, or a restored tab, must not start recording by itself.
+  display.hold("not recording", "The camera is off.");
+  find("#continue", HTMLButtonElement).onclick = () => {
+    find("#unfinished", HTMLElement).hidden = true;
+    start();
+  };
+} else {
+  start();
+}

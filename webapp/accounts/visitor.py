@@ -31,7 +31,7 @@ class Visitor:
     def of(cls, request: HttpRequest) -> Self:
         user = auth.get_user(request)
         may_be_guest = settings.GUESTS_ALLOWED and _is_from_this_computer(request)
-        guest_id = request.get_signed_cookie(settings.GUEST_COOKIE_NAME, None) if may_be_guest else None
+        guest_id = request.get_signed_cookie(settings.GUEST_COOKIE_NAME, None)
         return cls(user if isinstance(user, User) else None, may_be_guest, guest_id)
 
     @classmethod
@@ -58,7 +58,9 @@ class Visitor:
     @property
     def as_owner(self) -> QuerySet[Owner]:
         """The owner that this visitor is, or none yet."""
-        return Owner.objects.filter(user=self.user) if self.user else self.as_guest
+        if self.user:
+            return Owner.objects.filter(user=self.user)
+        return self.as_guest if self.may_be_guest else Owner.objects.none()
 
     @property
     def as_guest(self) -> QuerySet[Owner]:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from analysis.errors import MienError
 from analysis.expression.models import Model
 from analysis.timeline.interpreter import Interpreter
-from analysis.timeline.log import GapCause, Interruption
+from analysis.timeline.log import GapCause, Interruption, NeutralChoice
 from analysis.timeline.signal import Basis
 from webapp.accounts.models import Owner
 from webapp.timelines.models import Session, StoredModel, Timeline
@@ -38,6 +38,7 @@ class Recording(models.Model):
     offset_s = models.FloatField(default=0.0)  # of the segment's clock on the session's
     acknowledged = models.PositiveIntegerField(default=0)  # how many of the segment's messages are stored
     replay_from_s = models.FloatField(default=0.0)
+    neutral_data = models.JSONField(null=True)  # the one in force
     wants_neutral = models.BooleanField(default=True)
     heard_at = models.DateTimeField(default=timezone.now)
     is_open = models.BooleanField(default=True, db_index=True)
@@ -82,7 +83,7 @@ class Recording(models.Model):
         return unchanged.update(epoch=F("epoch") + 1) == 1
 
     @contextmanager
-    def writing(self, **progress: float | bool) -> Iterator[None]:
+    def writing(self, **progress: object) -> Iterator[None]:
         """Note progress, in one transaction with whatever the block writes, if this is still the writer."""
         with transaction.atomic():
             if not Recording.objects.filter(pk=self.pk, epoch=self.epoch).update(heard_at=timezone.now(), **progress):
@@ -95,6 +96,8 @@ class Recording(models.Model):
             session.started_at = now
             session.save(update_fields=["started_at"])
         else:
-            session.append_to_log([Interruption(end_s, GapCause.PAGE_CLOSED)])
+            # The camera, the light and even the person may have changed since the page was last open.
+            session.append_to_log([Interruption(end_s, GapCause.PAGE_CLOSED), NeutralChoice(end_s, None)])
+            self.neutral_data, self.wants_neutral = None, True
             self.offset_s = max((now - session.started_at).total_seconds(), end_s)
         self.segment, self.acknowledged = self.segment + 1, 0

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from analysis.expression.neutral import Neutral
 from analysis.face.observation import Observation
 from analysis.face.tracker import Trail, follow
 from analysis.timeline.interpreter import Interpreter, Passage
-from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record
+from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record, Stop
 from analysis.timeline.readings import Reading
 from analysis.timeline.signal import Basis
 from analysis.timeline.summary import summarise
@@ -23,6 +24,7 @@ class Batch:
     passage: Passage
     acknowledged: int
     replay_from_s: float
+    neutral: Neutral | None
     wants_neutral: bool
 
 
@@ -35,7 +37,7 @@ class Recorder:
         self.locator = recording.session.locator
         self.sequence = recording.acknowledged  # of the next message
         self.is_stopped = recording.is_stopped
-        self.neutral = next(reversed(recording.timeline.neutrals), None)
+        self.neutral = Neutral.from_data(recording.neutral_data) if recording.neutral_data else None
         self.trail = Trail()
         self.time_s = 0.0
         self._model = recording.timeline.model.load()
@@ -59,28 +61,36 @@ class Recorder:
     def add_mark(self, message: MarkMessage) -> None:
         time_s = self._admit(message)
         match message.mark:
+            case GapCause.CAMERA_CHANGED:  # the face looks different from another camera
+                self.neutral, self.taker = None, NeutralTaker(self._model)
+                self._log(Interruption(time_s, GapCause.CAMERA_CHANGED))
+                self._log(NeutralChoice(time_s, None))
             case GapCause() as cause:
                 self._log(Interruption(time_s, cause))
             case Request.NEUTRAL:
                 self.taker = NeutralTaker(self._model)
             case Request.STOP:
+                self._log(Stop(time_s))
                 self.is_stopped = True
 
     def take_batch(self) -> Batch:
         records, self._records = self._records, []
-        interpreter = self._interpreter
-        return Batch(records, interpreter.take(), self.sequence, interpreter.remembers_from_s, self.taker is not None)
+        passage, replay_from_s = self._interpreter.take(), self._interpreter.remembers_from_s
+        return Batch(records, passage, self.sequence, replay_from_s, self.neutral, self.taker is not None)
 
     def store(self, batch: Batch) -> None:
         recording = self.recording
         with recording.writing(
-            acknowledged=batch.acknowledged, replay_from_s=batch.replay_from_s, wants_neutral=batch.wants_neutral
+            acknowledged=batch.acknowledged,
+            replay_from_s=batch.replay_from_s,
+            neutral_data=batch.neutral and batch.neutral.to_data(),
+            wants_neutral=batch.wants_neutral,
         ):
             if batch.records:
                 recording.session.append_to_log(batch.records)
             recording.timeline.append(batch.passage)
             for record in batch.records:
-                if isinstance(record, NeutralChoice):
+                if isinstance(record, NeutralChoice) and record.neutral:
                     recording.timeline.add_neutral(record.neutral)
 
     def finish(self) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -49,6 +50,7 @@ def run(args: Namespace) -> None:
     with TemporaryDirectory(dir=args.out, prefix=".mien-") as scratch:
         analyser = FileAnalyser(get_locator(args.locator), load_model(args.classifier), Path(scratch))
         sources = _analyse_all(analyser, inputs, _neutral_wish(args.neutral, analyser))
+        _report_shared_neutrals(sources)
         if sources:
             _write(sources, Path(scratch), args.out)
     if len(sources) < len(inputs):
@@ -102,7 +104,14 @@ def _report(source: Source) -> None:
         console.print(f"{source.name}: no face was seen clearly; the status column says why.", style="yellow")
         return
     for neutral in source.provenance.neutrals:
-        console.print(f"{source.name}: {describe_neutral(neutral)}", style="yellow" if neutral.doubt else None)
+        if neutral.span_s:
+            console.print(f"{source.name}: {describe_neutral(neutral)}", style="yellow" if neutral.doubt else None)
+
+
+def _report_shared_neutrals(sources: Sequence[Source]) -> None:
+    neutrals = (neutral for source in sources for neutral in source.provenance.neutrals if not neutral.span_s)
+    for description, count in Counter(map(describe_neutral, neutrals)).items():
+        console.print(f"{count} file(s): {description}")
 
 
 def _write(sources: Sequence[Source], scratch_dir: Path, out_dir: Path) -> None:

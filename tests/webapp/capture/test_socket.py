@@ -95,6 +95,16 @@ def test_only_an_unbroken_run_is_acknowledged_but_later_frames_are_seen_at_once(
     assert connection.until("acknowledgement")["acknowledged"] == 2
 
 
+def test_another_camera_needs_another_neutral_and_a_last_gap_lasts_until_the_stop(guest, smile):
+    connection = guest.connect(guest.begin())
+    connection.send([*smile[:90], mark(90, 3, "camera_changed"), *smile[91:100], mark(100, 3.4, "paused")])
+    connection.send([mark(101, 10, "stop")])
+    connection.until("finished")
+    assert [reading["status"] for reading in connection.readings[89:91]] == ["ok", "no_neutral"]
+    timeline = assert_replay_equals_what_is_stored()
+    assert timeline.summary.gaps_s["paused"] == pytest.approx(10 - 99 / 30)
+
+
 def test_a_newer_connection_is_the_only_writer(guest):
     addresses = guest.begin()
     old = guest.connect(addresses)
