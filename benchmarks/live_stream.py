@@ -21,11 +21,15 @@ WebSocket.prototype.send = function (bytes) {
   if (!this.isProbed) {
     this.isProbed = true;
     this.addEventListener("message", ({ data }) => {
-      for (const reply of JSON.parse(data)) if (reply.type === "reading") probe.readAtMs[reply.sequence] = performance.now();
+      for (const { type, sequence } of JSON.parse(data)) {
+        if (type === "reading") probe.readAtMs[sequence] = performance.now();
+      }
     });
   }
   const view = new DataView(bytes.buffer);
-  if (bytes[1] === 0) probe.sent.push([view.getUint32(2, true), performance.now(), bytes.length, view.getUint16(14, true)]);
+  if (bytes[1] === 0) {
+    probe.sent.push([view.getUint32(2, true), performance.now(), bytes.length, view.getUint16(14, true)]);
+  }
   send.call(this, bytes);
 };
 """

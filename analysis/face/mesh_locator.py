@@ -1,9 +1,12 @@
 """The default locator: a detector finds faces, and the mesh follows one of them."""
 
+import itertools
 import math
 import threading
+from dataclasses import replace
 
 import cv2
+import numpy as np
 
 from analysis.face.detector import Detector
 from analysis.face.mesh import Fit, Mesh
@@ -17,6 +20,7 @@ from analysis.face.weights import ensure_weights
 
 _LEAST_FACE_LOGIT = 10.0  # faces score about 25, half-hidden ones 15, and chance patterns up to 9
 _MAX_PASSES = 3
+_JITTER = 1 / 72  # of the region's side: a third of a cell of the stem, so the looks fall on the cell differently
 _SETTLED_TURN_RAD = math.radians(5)
 
 # How far two regions may differ: the shift as a share of the smaller side, and the ratio of the sides.
@@ -39,6 +43,8 @@ class MeshLocator:
             fits = _search(mesh, detector, picture, fit)
             fit = fit or _choose(fits, hint)
             face_count = len(fits) if picture.is_whole else None
+        if fit and hint is None:
+            fit = _steady(mesh, picture, fit)
         face = _describe(fit, picture, hint) if fit else None
         return Observation(self.name, picture.whole_width_px, picture.whole_height_px, face, face_count)
 
@@ -64,6 +70,21 @@ def _settle(mesh: Mesh, picture: Picture, region: Region) -> Fit | None:
             break
         region = fit.region
     return fit if fit and fit.face_logit >= _LEAST_FACE_LOGIT else None
+
+
+def _steady(mesh: Mesh, picture: Picture, fit: Fit) -> Fit:
+    """Average the landmarks over slightly shifted regions.
+
+    The mesh's points jitter with its region by as much as a faint smile moves them. Over a video that evens out, but
+    a photograph has only this one look.
+    """
+    region, step_px = fit.region, _JITTER * fit.region.side_px
+    shifted = (
+        replace(region, centre_x_px=region.centre_x_px + x * step_px, centre_y_px=region.centre_y_px + y * step_px)
+        for x, y in itertools.product((-1, 0, 1), repeat=2)
+    )
+    looks = [look.landmarks for each in shifted if (look := mesh.fit(picture, each))]
+    return replace(fit, landmarks=np.mean([fit.landmarks, *looks], axis=0))
 
 
 def _search(mesh: Mesh, detector: Detector, picture: Picture, known: Fit | None) -> list[Fit]:

@@ -142,7 +142,7 @@ def test_a_socket_from_another_origin_or_for_anothers_session_is_refused(guest, 
         (signed_in, None),
         (WebClient(server.url), None),
     ]:
-        with pytest.raises(InvalidStatus, match="HTTP 40[03]"):
+        with pytest.raises(InvalidStatus, match=r"HTTP 40[03]"):
             client.connect(addresses, origin=origin)
     assert guest.connect(addresses).greeting["type"] == "welcome"
 
