@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Self
 
@@ -111,7 +111,11 @@ class NeutralSearch:
         best = candidates[np.argmin([each.strangeness for each in candidates] / np.sqrt(returns))]
         # That one lies on the population's side of the person's rest, so move to the middle of those around it.
         nearby = _distances(candidates, [best])[:, 0] < 2 * SAME_FACE_DISTANCE
-        return candidates[np.argmax(returns * nearby)].neutral
+        neutral = candidates[np.argmax(returns * nearby)].neutral
+        # Where the face is seen for whole spans, a mere glimpse of rest is more likely a stray frame.
+        if flaws == (False, True) and not all(each.flaws[1] for each in spread):
+            return replace(neutral, doubt="the face seemed at rest only for a moment")
+        return neutral
 
     def _latest(self) -> _Candidate:
         start_s, end_s = self._frames[0][0], self._frames[-1][0]

@@ -93,6 +93,10 @@ def test_a_face_that_is_never_at_rest_is_doubted(default):
     assert found(default, film(lambda t: SMILE, 2)).doubt == "the face seems to smile"
 
 
+def test_one_stray_frame_of_rest_is_doubted(default):
+    assert "moment" in found(default, [*film(lambda t: SMILE, 2), (4.0, face())]).doubt
+
+
 def test_the_searchs_memory_does_not_grow_with_the_video(default):
     search, still, peaks = NeutralSearch(default), face(), []
     tracemalloc.start()
