@@ -120,7 +120,7 @@ class NeutralSearch:
     def _latest(self) -> _Candidate:
         start_s, end_s = self._frames[0][0], self._frames[-1][0]
         neutral = _neutral_of([each for _, each in self._frames], Origin.FOUND, (start_s, end_s), self._model)
-        flaws = (neutral.doubt is not None, end_s - start_s < SEARCH_SPAN_S / 2)
+        flaws = (end_s - start_s < SEARCH_SPAN_S / 2, neutral.doubt is not None)
         return _Candidate(flaws, self._model.background.population.strangeness(neutral.appearance.measures), neutral)
 
     def _keep(self, candidate: _Candidate) -> None:
@@ -134,7 +134,7 @@ class NeutralSearch:
 
 @dataclass(frozen=True, slots=True, order=True)
 class _Candidate:
-    flaws: tuple[bool, bool]  # whether it is doubted, and whether it is short
+    flaws: tuple[bool, bool]  # whether it is too short to judge, and whether it is doubted
     strangeness: float
     neutral: Neutral = field(compare=False)
 
