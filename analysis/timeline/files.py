@@ -81,6 +81,7 @@ class FileAnalyser:
             ),
             readings=lambda: (Readings.decode(layout.columns, chunk) for chunk in readings),
             events=lambda: sorted(events, key=lambda event: event.onset_s),
+            log=lambda: (),
         )
 
 

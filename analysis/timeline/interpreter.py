@@ -14,7 +14,7 @@ from analysis.timeline.signals import SIGNALS
 LONGEST_INTERVAL_S = 2.0
 """Frames further apart than this have a gap between them, even if the log names no cause."""
 
-GAP = EventKind("gap", f"A time with no frames. The label is the cause: {', '.join(GapCause)}.")
+GAP = EventKind("gap", f"A time with no frames. The label is the cause: {', '.join(GapCause)}.", title="Gaps")
 
 _FRAME_COLUMNS = (
     Column("frame", "The frame's number, from 0.", 0),
@@ -38,6 +38,7 @@ class Interpreter:
         self.layout = Layout(
             columns=(*_FRAME_COLUMNS, *(column for signal in signals for column in signal.columns)),
             event_kinds=(*(kind for signal in signals for kind in signal.event_kinds), GAP),
+            lanes=tuple(lane for signal in signals for lane in signal.lanes),
         )
         self._signals = signals
         self._basis = basis

@@ -1,4 +1,4 @@
-"""What a timeline holds: its columns and its kinds of event.
+"""What a timeline holds: its columns, its kinds of event, and the lanes that show them.
 
 Storage, exports, the codebook and the pages all follow from a layout. Each timeline is stored with its own, so it
 opens unchanged when later versions declare more.
@@ -31,6 +31,17 @@ class EventKind:
     name: str
     description: str
     details: tuple[Column, ...] = ()
+    title: str = field(kw_only=True)  # of its lane
+
+
+@dataclass(frozen=True, slots=True)
+class Lane:
+    """Numeric columns drawn as curves on one scale, or one text column drawn as runs."""
+
+    title: str
+    columns: tuple[str, ...]
+    bounds: tuple[float, float] | None = None  # None fits the scale to the session
+    is_shown: bool = False  # before the user has chosen
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +52,20 @@ class Event:
     label: str
     details: Mapping[str, Cell] = field(default_factory=dict)  # by the names in its kind's `details`
 
+    @property
+    def offset_s(self) -> float:
+        return self.onset_s + self.duration_s
+
 
 @dataclass(frozen=True, slots=True)
 class Layout:
     columns: tuple[Column, ...]
     event_kinds: tuple[EventKind, ...]
+    lanes: tuple[Lane, ...]
+
+    @property
+    def lane_columns(self) -> list[str]:
+        return list(dict.fromkeys(name for lane in self.lanes for name in lane.columns))
 
     def to_data(self) -> dict[str, Any]:
         return asdict(self)
@@ -55,7 +75,11 @@ class Layout:
         return cls(
             columns=tuple(Column(**column) for column in data["columns"]),
             event_kinds=tuple(
-                EventKind(kind["name"], kind["description"], tuple(Column(**column) for column in kind["details"]))
+                EventKind(**{**kind, "details": tuple(Column(**column) for column in kind["details"])})
                 for kind in data["event_kinds"]
+            ),
+            lanes=tuple(
+                Lane(lane["title"], tuple(lane["columns"]), lane["bounds"] and tuple(lane["bounds"]), lane["is_shown"])
+                for lane in data["lanes"]
             ),
         )

@@ -1,6 +1,6 @@
 """A run of readings, held by column, and its stored form."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -42,6 +42,22 @@ class Readings:
     def times_s(self) -> NDArray[np.float64]:
         return self.numbers["time_s"]
 
+    def between(self, start_s: float, end_s: float) -> "Readings":
+        """Return the frames in a span, with the one before it and the one after."""
+        first, after = self.times_s.searchsorted([start_s, end_s])
+        rows = slice(max(first - 1, 0), after + 1)
+        numbers = {name: values[rows] for name, values in self.numbers.items()}
+        return Readings(self.columns, numbers, {name: texts[rows] for name, texts in self.texts.items()})
+
+    def rows(self) -> list[Reading]:
+        cells = (
+            [None if value != value else value for value in self.numbers[column.name].tolist()]
+            if column.name in self.numbers
+            else [text or None for text in self.texts[column.name]]
+            for column in self.columns
+        )
+        return list(zip(*cells, strict=True))
+
     def encode(self) -> bytes:
         scaled = np.rint(np.array(list(self.numbers.values())) * _scales(self.columns))
         missing = ~np.isfinite(scaled)
@@ -57,6 +73,25 @@ class Readings:
         missing = np.unpackbits(np.frombuffer(content["missing"], np.uint8), count=values.size)
         values[missing.reshape(values.shape) == 1] = np.nan
         return cls(columns, dict(zip(names, values, strict=True)), content["texts"])
+
+
+def regrouped(blocks: Iterable[Readings], rows: int = 1000) -> Iterator[Readings]:
+    """Join short blocks, such as a live session's, into ones long enough for NumPy to be quick on."""
+    group: list[Readings] = []
+    for block in blocks:
+        group.append(block)
+        if sum(map(len, group)) >= rows:
+            yield _joined(group)
+            group = []
+    if group:
+        yield _joined(group)
+
+
+def _joined(blocks: Sequence[Readings]) -> Readings:
+    first = blocks[0]
+    numbers = {name: np.concatenate([block.numbers[name] for block in blocks]) for name in first.numbers}
+    texts = {name: [text for block in blocks for text in block.texts[name]] for name in first.texts}
+    return Readings(first.columns, numbers, texts)
 
 
 def _scales(columns: Sequence[Column]) -> NDArray[np.float64]:

@@ -8,7 +8,7 @@ from analysis.expression.models import Model
 from analysis.expression.neutral import Neutral
 from analysis.face.observation import Face, Observation
 from analysis.face.status import Status
-from analysis.timeline.layout import Cell, Column, Event, EventKind
+from analysis.timeline.layout import Cell, Column, Event, EventKind, Lane
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -57,6 +57,7 @@ class Signal(Generic[T]):
     start: Callable[[Basis], Reader[T]]
     columns: dict[Column, Callable[[T], Cell]]
     event_kinds: tuple[EventKind, ...] = ()
+    lanes: tuple[Lane, ...] = ()
 
 
 @dataclass(frozen=True)

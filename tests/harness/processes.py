@@ -86,7 +86,7 @@ def serving(port: int = 0, **env: str) -> Iterator[Process]:
 
 @contextmanager
 def working(**env: str) -> Iterator[Process]:
-    with running([*MIEN, "worker", "--processes", "2"], "is ready", env) as worker:
+    with running([*MIEN, "worker", "--processes", "2"], "(?s)is ready.*is ready", env) as worker:
         yield worker
 
 

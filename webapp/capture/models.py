@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Self
 from uuid import UUID
 
@@ -33,6 +33,7 @@ class Recording(models.Model):
 
     session = models.OneToOneField(Session, primary_key=True, on_delete=models.CASCADE)
     timeline = models.OneToOneField(Timeline, on_delete=models.CASCADE, related_name="+")
+    zero_at = models.DateTimeField(null=True)  # by the server's clock, when the session's read 0
     epoch = models.PositiveIntegerField(default=0)  # of the one connection that may write
     segment = models.PositiveIntegerField(default=0)  # one for each load of the page
     offset_s = models.FloatField(default=0.0)  # of the segment's clock on the session's
@@ -54,7 +55,7 @@ class Recording(models.Model):
     def begin(cls, owner: Owner, model: Model) -> Self:
         session = Session.objects.create(owner=owner, state=Session.State.RECORDING)
         layout = Interpreter(Basis(model, None)).layout
-        session.timeline = session.timelines.create(model=StoredModel.keep(model), layout_data=layout.to_data())
+        session.timeline = Timeline.begin(session, StoredModel.keep(model), layout)
         session.save()
         return cls.objects.create(session=session, timeline=session.timeline)
 
@@ -71,7 +72,6 @@ class Recording(models.Model):
             raise MienError("This session is being continued in another tab or window.")
         if not recording.is_open:
             recording.timeline.reopen()
-            Session.objects.filter(pk=session_id).update(state=Session.State.RECORDING, timeline=recording.timeline)
         recording.epoch += 1
         recording.is_open, recording.heard_at = True, timezone.now()
         recording.save()
@@ -89,6 +89,10 @@ class Recording(models.Model):
             if not Recording.objects.filter(pk=self.pk, epoch=self.epoch).update(heard_at=timezone.now(), **progress):
                 raise SupersededError
             yield
+
+    def time_s_at(self, instant: datetime) -> float:
+        """Return what the session's clock read at an instant on the server's."""
+        return (instant - (self.zero_at or self.session.started_at)).total_seconds()
 
     def _open_segment(self) -> None:
         session, now = self.session, timezone.now()

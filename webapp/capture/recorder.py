@@ -1,6 +1,9 @@
 """Turns a live session's messages, in order, into its log and its timeline."""
 
+import time
+from collections import deque
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from analysis.expression.neutral import Neutral
 from analysis.face.observation import Observation
@@ -9,11 +12,11 @@ from analysis.timeline.interpreter import Interpreter, Passage
 from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record, Stop
 from analysis.timeline.readings import Reading
 from analysis.timeline.signal import Basis
-from analysis.timeline.summary import summarise
 from webapp.capture.models import Recording
 from webapp.capture.neutral_taker import NeutralTaker
 from webapp.capture.protocol import FrameMessage, MarkMessage, Request
-from webapp.timelines.models import Session
+
+_CLOCK_FRAMES = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,7 @@ class Batch:
     replay_from_s: float
     neutral: Neutral | None
     wants_neutral: bool
+    zero_at: datetime | None
 
 
 class Recorder:
@@ -45,10 +49,14 @@ class Recorder:
         self._interpreter = Interpreter(Basis(self._model, self.neutral))
         self.layout = self._interpreter.layout
         self._frame_index = 0
+        self._zeros: deque[float] = deque(maxlen=_CLOCK_FRAMES)
         self._records: list[Record] = []
         for record in recording.session.log(recording.replay_from_s):
             self._read(record)
         self._interpreter.take()  # it is stored already
+
+    def note_arrival(self, frame: FrameMessage) -> None:
+        self._zeros.append(time.time() - (self.recording.offset_s + frame.time_s))
 
     def add_frame(self, message: FrameMessage, observation: Observation | None) -> Reading | None:
         frame = Frame(self._admit(message), self._frame_index, observation, message.skipped)
@@ -76,7 +84,9 @@ class Recorder:
     def take_batch(self) -> Batch:
         records, self._records = self._records, []
         passage, replay_from_s = self._interpreter.take(), self._interpreter.remembers_from_s
-        return Batch(records, passage, self.sequence, replay_from_s, self.neutral, self.taker is not None)
+        return Batch(
+            records, passage, self.sequence, replay_from_s, self.neutral, self.taker is not None, self._zero_at()
+        )
 
     def store(self, batch: Batch) -> None:
         recording = self.recording
@@ -85,6 +95,7 @@ class Recorder:
             replay_from_s=batch.replay_from_s,
             neutral_data=batch.neutral and batch.neutral.to_data(),
             wants_neutral=batch.wants_neutral,
+            zero_at=batch.zero_at,
         ):
             if batch.records:
                 recording.session.append_to_log(batch.records)
@@ -99,11 +110,14 @@ class Recorder:
         self._interpreter.interrupt()
         closing = self._interpreter.take()
         timeline = self.recording.timeline
-        summary = summarise(timeline.readings(), timeline.events())
+        digest = timeline.work_out_digest()
         with self.recording.writing(is_open=False, is_stopped=self.is_stopped):
             timeline.append(closing, provisional=not self.is_stopped)
-            timeline.close(summary)
-            Session.objects.filter(pk=self.recording.pk).update(state=Session.State.READY)
+            timeline.close(digest)
+
+    def _zero_at(self) -> datetime | None:
+        """The recent frame that came quickest tells best how the two clocks stand, as they drift."""
+        return datetime.fromtimestamp(min(self._zeros), UTC) if self._zeros else self.recording.zero_at
 
     def _admit(self, message: FrameMessage | MarkMessage) -> float:
         """Count the message, and return its time on the session's clock, which never runs backwards."""

@@ -69,6 +69,7 @@ class LiveStream:
             self._waiting[sequence] = (message, None)
             await self._send(self._record_in_order())
         elif len(self._observing) < CREDITS:
+            self._recorder.note_arrival(message)
             self._observing[sequence] = asyncio.create_task(self._observe(message))
         else:
             raise ProtocolError(f"A frame was sent without credit: at most {CREDITS} may be unanswered.")

@@ -1,6 +1,8 @@
-"""Start a Celery worker that analyses frames for `mien serve`. Both need the same REDIS_URL."""
+"""Start Celery workers for `mien serve`. They need its REDIS_URL, and its database and data folder."""
 
 import os
+import subprocess
+import sys
 from argparse import ArgumentParser, Namespace
 
 import django
@@ -11,6 +13,7 @@ from analysis.face.weights import ensure_weights
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--queue", choices=["live", "jobs"], help="live frames or long jobs only (default: both)")
     parser.add_argument("--processes", type=int, default=os.cpu_count(), metavar="N", help="default: one a core")
 
 
@@ -20,6 +23,14 @@ def run(args: Namespace) -> None:
     django.setup()
     ensure_weights()
 
-    from webapp.jobs.live_celery import run_worker
+    from webapp.jobs.worker import run_worker
 
-    run_worker(args.processes)
+    if args.queue:
+        run_worker(args.queue, args.processes)
+        return
+    # Each queue has processes of its own, so that long jobs cannot block live frames.
+    with subprocess.Popen([sys.executable, *sys.orig_argv[1:], "--queue", "jobs"]) as jobs:
+        try:
+            run_worker("live", args.processes)
+        finally:
+            jobs.terminate()

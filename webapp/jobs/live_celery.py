@@ -3,8 +3,6 @@
 import asyncio
 import itertools
 import logging
-import socket
-import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -13,13 +11,12 @@ from functools import cache
 import msgpack
 import redis
 import redis.asyncio
-from celery.signals import worker_process_init, worker_ready
 from django.conf import settings
 from kombu.exceptions import OperationalError
 
 from analysis.errors import MienError
 from webapp.celery import app
-from webapp.jobs.live import DEADLINE_S, LIVE_TASKS, LiveTask, T, warm_up_all
+from webapp.jobs.live import DEADLINE_S, LIVE_TASKS, LiveTask, T
 
 QUEUE = "live"
 
@@ -80,14 +77,6 @@ class CeleryPool:
             reply.set_result(result)
         else:
             reply.set_exception(MienError(refusal))
-
-
-def run_worker(processes: int) -> None:
-    worker_process_init.connect(lambda **_: warm_up_all(), weak=False)
-    worker_ready.connect(lambda **_: print("The worker is ready.", file=sys.__stdout__, flush=True), weak=False)
-    name = f"mien-{uuid.uuid4().hex[:6]}@{socket.gethostname()}"
-    options = [f"--queues={QUEUE}", f"--concurrency={processes}", f"--hostname={name}"]
-    app.worker_main(["--quiet", "worker", *options, "--without-gossip", "--without-mingle", "--without-heartbeat"])
 
 
 @app.task(name="mien.live")  # type: ignore[untyped-decorator]

@@ -1,4 +1,3 @@
-from dataclasses import astuple
 from uuid import UUID
 
 from django.contrib import messages
@@ -10,7 +9,6 @@ from django.views.decorators.http import require_POST
 from analysis.expression.labels import EXPRESSIONS
 from analysis.timeline.export.tidy import FILES
 from analysis.timeline.neutrals import describe_neutral
-from analysis.timeline.strip import runs_of
 from webapp.accounts.visitor import Request
 from webapp.timelines.access import get_session
 from webapp.timelines.models import Session
@@ -45,7 +43,7 @@ def session_page(request: Request, session_id: UUID) -> HttpResponse:
         "summary": timeline.summary,
         "episodes": [event for event in timeline.events() if event.kind == "expression"],
         "neutrals": [describe_neutral(neutral) for neutral in timeline.neutrals],
-        "runs": [astuple(run) for run in runs_of(timeline.readings())],
+        "runs": timeline.digest.overview.runs.get("expression", []),
         "files": FILES,
         "expressions": EXPRESSIONS,
     }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from analysis.expression.neutral import Neutral
 from analysis.timeline.layout import Column, Event, EventKind, Layout
+from analysis.timeline.log import Record
 from analysis.timeline.readings import Readings
 
 
@@ -25,7 +26,11 @@ class Source:
     layout: Layout
     provenance: Provenance
     readings: Callable[[], Iterable[Readings]]
-    events: Callable[[], Iterable[Event]]  # in order of onset
+    events: Callable[[], Iterable[Event]]  # in order of onset, with people's annotations among them
+    log: Callable[[], Iterable[Record]]
+    title: str = ""
+    subject: str = ""
+    condition: str = ""
 
 
 def reading_columns(sources: Iterable[Source]) -> list[Column]:

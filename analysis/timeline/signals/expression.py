@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 from analysis.expression.labels import EXPRESSIONS
 from analysis.expression.reader import DISTANCES, ExpressionReader, ExpressionReading
-from analysis.timeline.layout import Cell, Column, Event, EventKind
+from analysis.timeline.layout import Cell, Column, Event, EventKind, Lane
 from analysis.timeline.signal import Basis, Moment, Signal
 
 APEX = Column("apex_s", "When an expression episode was strongest.", 4, "seconds")
-EPISODE = EventKind("expression", "An episode from leaving neutral to returning. The label is its answer.", (APEX,))
+EPISODE = EventKind(
+    "expression", "An episode from leaving neutral to returning. The label is its answer.", (APEX,), title="Episodes"
+)
 
 
 class _Reader:
@@ -79,4 +81,11 @@ SIGNAL = Signal[ExpressionReading](
         Column("description", "What the eyes, brows and mouth do, in words."): lambda reading: reading.words,
     },
     event_kinds=(EPISODE,),
+    lanes=(
+        Lane("Expression", ("expression",), is_shown=True),
+        Lane("Belief", tuple(f"bel_{name}" for name in EXPRESSIONS), (0, 1), is_shown=True),
+        Lane("Plausibility", tuple(f"pl_{name}" for name in EXPRESSIONS), (0, 1)),
+        Lane("Probability", tuple(f"p_{name}" for name in EXPRESSIONS), (0, 1)),
+        Lane("Conflict", ("conflict",), (0, 1)),
+    ),
 )

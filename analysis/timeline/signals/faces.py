@@ -3,7 +3,9 @@
 from analysis.timeline.layout import Column, Event, EventKind
 from analysis.timeline.signal import Moment, Signal
 
-OTHER_FACES = EventKind("other_faces", "More than one face was in the picture. The label is the most seen at once.")
+OTHER_FACES = EventKind(
+    "other_faces", "More than one face was in the picture. The label is the most seen at once.", title="Other faces"
+)
 _COUNT_HOLDS_S = 2.0  # the whole picture is searched about once a second
 
 

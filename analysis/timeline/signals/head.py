@@ -2,7 +2,7 @@
 
 from analysis.face.landmarks import eye_distance_px
 from analysis.face.observation import Face
-from analysis.timeline.layout import Column
+from analysis.timeline.layout import Column, Lane
 from analysis.timeline.signal import Memoryless, Moment, Signal
 
 
@@ -32,4 +32,9 @@ SIGNAL = Signal[Face](
             lambda face: face.quality.cover
         ),
     },
+    lanes=(
+        Lane("Head pose", ("yaw_deg", "pitch_deg", "roll_deg"), is_shown=True),
+        Lane("Quality", ("brightness", "sharpness", "cover"), (0, 1), is_shown=True),
+        Lane("Face size", ("eye_distance_px",)),
+    ),
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from analysis.expression.measures import MEASURES, measure
 from analysis.face.landmarks import Landmarks, Point
-from analysis.timeline.layout import Cell, Column
+from analysis.timeline.layout import Cell, Column, Lane
 from analysis.timeline.signal import Memoryless, Moment, Signal
 
 
@@ -43,4 +43,12 @@ _DISTANCES = {
     for position, declared in enumerate(MEASURES)
 }
 
-SIGNAL = Signal[Geometry](name="measures", start=lambda _: Memoryless(_read), columns=_IRISES | _DISTANCES)
+SIGNAL = Signal[Geometry](
+    name="measures",
+    start=lambda _: Memoryless(_read),
+    columns=_IRISES | _DISTANCES,
+    lanes=tuple(
+        Lane(declared.name.replace("_", " ").capitalize(), (declared.name,), is_shown=declared.name == "mouth_width")
+        for declared in MEASURES
+    ),
+)

@@ -17,8 +17,9 @@ class Chunk(models.Model):
         abstract = True
 
     @classmethod
-    def contents(cls, chunks: models.QuerySet[Self]) -> Iterator[bytes]:
-        """Yield the chunks' bytes in order. They are fetched a page at a time, so no cursor stays open meanwhile."""
+    def contents(cls, chunks: models.QuerySet[Self], start_s: float, end_s: float) -> Iterator[bytes]:
+        """Yield the bytes of those that reach into a span, in order. Paging keeps no cursor open meanwhile."""
+        chunks = chunks.filter(end_s__gte=start_s, start_s__lte=end_s)
         keys = list(chunks.order_by("end_s", "pk").values_list("pk", flat=True))
         for start in range(0, len(keys), _PAGE_SIZE):
             page = keys[start : start + _PAGE_SIZE]

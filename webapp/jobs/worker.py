@@ -1,0 +1,26 @@
+"""A Celery worker for one of the two queues."""
+
+import socket
+import sys
+import uuid
+
+from celery.signals import worker_process_init, worker_ready
+
+from webapp.celery import app
+from webapp.jobs import live_celery, long_celery
+from webapp.jobs.live import warm_up_all
+from webapp.jobs.long_local import yield_to_live_work
+
+
+def run_worker(queue: str, processes: int) -> None:
+    options = [f"--queues={queue}", f"--concurrency={processes}"]
+    options.append(f"--hostname={queue}-{uuid.uuid4().hex[:6]}@{socket.gethostname()}")
+    if queue == live_celery.QUEUE:
+        worker_process_init.connect(lambda **_: warm_up_all(), weak=False)
+    if queue == long_celery.QUEUE:
+        yield_to_live_work()
+        options.append("--prefetch-multiplier=1")
+    worker_ready.connect(
+        lambda **_: print(f"The {queue} worker is ready.", file=sys.__stdout__, flush=True), weak=False
+    )
+    app.worker_main(["--quiet", "worker", *options, "--without-gossip", "--without-mingle", "--without-heartbeat"])

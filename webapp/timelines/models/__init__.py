@@ -1,0 +1,16 @@
+from webapp.timelines.models.annotation import Annotation
+from webapp.timelines.models.session import LogChunk, Session, Tag
+from webapp.timelines.models.stored_model import StoredModel
+from webapp.timelines.models.timeline import GroupTotal, ReadingChunk, StoredEvent, Timeline
+
+__all__ = [
+    "Annotation",
+    "GroupTotal",
+    "LogChunk",
+    "ReadingChunk",
+    "Session",
+    "StoredEvent",
+    "StoredModel",
+    "Tag",
+    "Timeline",
+]

@@ -1,0 +1,108 @@
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from math import inf
+from typing import Self
+
+from django.db import models, transaction
+from django.db.models import Max
+from django.urls import reverse
+from django.utils import timezone
+
+from analysis.timeline.log import Record
+from analysis.timeline.log_format import decode_log, encode_log
+from webapp.accounts.models import Owner
+from webapp.accounts.visitor import Visitor
+from webapp.jobs.models import Job
+from webapp.timelines.models.chunk import Chunk
+
+
+class SessionQuerySet(models.QuerySet["Session"]):
+    def owned_by(self, visitor: Visitor) -> Self:
+        return self.filter(owner__in=visitor.as_owner)
+
+    def visible_to(self, visitor: Visitor) -> Self:
+        return self if visitor.is_administrator else self.owned_by(visitor)
+
+    def with_results(self) -> Self:
+        """The sessions that count in totals and in exports of many: finished, and not examples."""
+        return self.filter(state=Session.State.READY).exclude(origin=Session.Origin.EXAMPLE)
+
+
+class Session(models.Model):
+    class Origin(models.TextChoices):
+        CAMERA = "camera"
+        VIDEO = "video"
+        PICTURE = "picture"
+        EXAMPLE = "example"
+
+    class State(models.TextChoices):
+        RECORDING = "recording"
+        PENDING = "pending"  # it has no timeline yet; its job says why
+        READY = "ready"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    owner = models.ForeignKey(Owner, on_delete=models.PROTECT, related_name="sessions")
+    origin = models.CharField(max_length=16, choices=Origin, default=Origin.CAMERA)
+    state = models.CharField(max_length=16, choices=State)
+    started_at = models.DateTimeField(default=timezone.now, db_index=True)
+    title = models.CharField(max_length=255, blank=True)
+    subject_code = models.CharField("subject", max_length=64, blank=True)
+    condition = models.CharField(max_length=128, blank=True)
+    locator = models.CharField(max_length=64, default="mesh")
+    keeps_video = models.BooleanField(default=False)
+    damage = models.TextField(blank=True)  # what could not be read of an uploaded file
+    timeline = models.OneToOneField("Timeline", null=True, on_delete=models.SET_NULL, related_name="current_of")
+    job = models.OneToOneField(Job, null=True, on_delete=models.SET_NULL, related_name="+")  # the latest to read it
+
+    objects = SessionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ("-started_at",)
+
+    def __str__(self) -> str:
+        return self.title or f"Session of {timezone.localtime(self.started_at):%Y-%m-%d %H:%M}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("timelines:session", args=[self.pk])
+
+    def append_to_log(self, records: Sequence[Record]) -> None:
+        self.log_chunks.create(start_s=records[0].time_s, end_s=records[-1].time_s, data=encode_log(records))
+
+    def log(self, start_s: float = 0.0, end_s: float = inf) -> Iterator[Record]:
+        """Yield the records of every chunk that reaches into the span."""
+        for chunk in LogChunk.contents(self.log_chunks.all(), start_s, end_s):
+            yield from decode_log(chunk)
+
+    def log_end_s(self) -> float | None:
+        end_s: float | None = self.log_chunks.aggregate(end=Max("end_s"))["end"]
+        return end_s
+
+    @transaction.atomic
+    def set_tags(self, names: Iterable[str]) -> None:
+        self.tags.all().delete()
+        Tag.objects.bulk_create(Tag(session=self, name=name) for name in set(names))
+
+    @transaction.atomic
+    def erase(self) -> None:
+        """Delete the session and all that hangs on it. A job that is reading it stops."""
+        if self.job:
+            self.job.delete()
+        self.delete()
+
+
+class Tag(models.Model):
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="tags")
+    name = models.CharField(max_length=40, db_index=True)
+
+    class Meta:
+        ordering = ("name",)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class LogChunk(Chunk):
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="log_chunks", db_index=False)
+
+    class Meta:
+        indexes = (models.Index(fields=["session", "end_s", "start_s"]),)

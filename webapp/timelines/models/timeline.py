@@ -1,0 +1,179 @@
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import cached_property
+from math import inf
+
+from django.db import models
+from django.utils import timezone
+
+from analysis import VERSION
+from analysis.expression.neutral import Neutral
+from analysis.timeline.annotations import with_annotations
+from analysis.timeline.digest import Digest, digest_of
+from analysis.timeline.export.source import Provenance, Source
+from analysis.timeline.interpreter import Passage
+from analysis.timeline.layout import Event, Layout
+from analysis.timeline.overview import decode_overview, encode_overview
+from analysis.timeline.readings import Readings, regrouped
+from analysis.timeline.summary import Summary, episode_lengths_s
+from webapp.timelines.models.chunk import Chunk
+from webapp.timelines.models.session import Session
+from webapp.timelines.models.stored_model import StoredModel
+
+
+class Timeline(models.Model):
+    """One interpretation of a session's log. Only what lists need is in this row, so that they stay quick."""
+
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="timelines")
+    model = models.ForeignKey(StoredModel, on_delete=models.PROTECT, related_name="timelines")
+    created_at = models.DateTimeField(default=timezone.now)
+    mien_version = models.CharField(max_length=32, default=VERSION)
+    is_draft = models.BooleanField(default=False)  # a job is still writing it
+    follows_log = models.BooleanField(default=True)  # for its neutrals; otherwise it has one throughout
+    duration_s = models.FloatField(default=0.0)
+    usable_s = models.FloatField(default=0.0)
+
+    def __str__(self) -> str:
+        return f"Timeline {self.pk}"
+
+    @classmethod
+    def begin(cls, session: Session, model: StoredModel, layout: Layout, **fields: bool) -> "Timeline":
+        timeline = cls.objects.create(session=session, model=model, **fields)
+        Description.objects.create(timeline=timeline, layout=layout.to_data())
+        return timeline
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.from_data(self.description.layout)
+
+    @property
+    def neutrals(self) -> list[Neutral]:
+        return [Neutral.from_data(data) for data in self.description.neutrals]
+
+    @cached_property
+    def digest(self) -> Digest:
+        """Stored once the timeline is closed, and worked out afresh while it is being recorded."""
+        stored = self.description
+        if stored.summary is None:
+            return self.work_out_digest()
+        return Digest(Summary(**stored.summary), decode_overview(bytes(stored.overview)))
+
+    @property
+    def summary(self) -> Summary:
+        return self.digest.summary
+
+    def work_out_digest(self) -> Digest:
+        return digest_of(self.layout, self.readings, self.events(), self.session.log_end_s() or 0.0)
+
+    def add_neutral(self, neutral: Neutral) -> None:
+        self.description.neutrals.append(neutral.to_data())
+        self.description.save(update_fields=["neutrals"])
+
+    def append(self, passage: Passage, *, provisional: bool = False) -> None:
+        if len(readings := passage.readings):
+            self.reading_chunks.create(start_s=readings.times_s[0], end_s=readings.times_s[-1], data=readings.encode())
+        StoredEvent.objects.bulk_create(
+            StoredEvent(timeline=self, provisional=provisional, **asdict(event)) for event in passage.events
+        )
+
+    def close(self, digest: Digest) -> None:
+        """Store what pages need at once, and make this the session's timeline. Call it in a transaction."""
+        summary, lengths_s = digest.summary, episode_lengths_s(self.events())
+        self.duration_s, self.usable_s, self.is_draft = summary.duration_s, summary.usable_s, False
+        self.save()
+        Description.objects.filter(pk=self.pk).update(
+            thumbnail=digest.thumbnail, summary=asdict(summary), overview=encode_overview(digest.overview)
+        )
+        self.totals.all().delete()
+        GroupTotal.objects.bulk_create(
+            GroupTotal(timeline=self, group=group, share=share, episodes=len(lengths_s.get(group, ())))
+            for group, share in summary.shares.items()
+            if share or group in lengths_s
+        )
+        Session.objects.filter(pk=self.session_id).update(timeline=self, state=Session.State.READY)
+
+    def reopen(self) -> None:
+        self.stored_events.filter(provisional=True).delete()
+        Description.objects.filter(pk=self.pk).update(summary=None)
+        Session.objects.filter(pk=self.session_id).update(timeline=self, state=Session.State.RECORDING)
+
+    def readings(self, start_s: float = 0.0, end_s: float = inf) -> Iterator[Readings]:
+        """Yield the readings of every chunk that reaches into the span."""
+        chunks = ReadingChunk.contents(self.reading_chunks.all(), start_s, end_s)
+        return regrouped(Readings.decode(self.layout.columns, chunk) for chunk in chunks)
+
+    def events(self) -> list[Event]:
+        rows = self.stored_events.order_by("onset_s", "pk")
+        return [Event(*row) for row in rows.values_list("kind", "onset_s", "duration_s", "label", "details")]
+
+    def events_and_annotations(self) -> list[Event]:
+        annotations = (each.as_event() for each in self.session.annotations.select_related("author__user"))
+        return sorted([*self.events(), *annotations], key=lambda event: event.onset_s)
+
+    def as_source(self) -> Source:
+        session, model = self.session, self.model
+        return Source(
+            name=str(session.pk),
+            layout=with_annotations(self.layout),
+            provenance=Provenance(
+                self.mien_version,
+                session.locator,
+                model.classifier,
+                model.digest,
+                model.fitted_on,
+                self.neutrals,
+                session.damage or None,
+            ),
+            readings=self.readings,
+            events=self.events_and_annotations,
+            log=session.log,
+            title=str(session),
+            subject=session.subject_code,
+            condition=session.condition,
+        )
+
+
+class Description(models.Model):
+    """The bulky parts of a timeline, apart from its readings and events."""
+
+    timeline = models.OneToOneField(Timeline, primary_key=True, on_delete=models.CASCADE, related_name="description")
+    thumbnail = models.JSONField(default=list)
+    neutrals = models.JSONField(default=list)
+    summary = models.JSONField(null=True)
+    layout = models.JSONField()
+    overview = models.BinaryField(default=b"")
+
+    def __str__(self) -> str:
+        return f"Description of timeline {self.pk}"
+
+
+class GroupTotal(models.Model):
+    """A part of the summary in a form that the database can filter on and add up."""
+
+    timeline = models.ForeignKey(Timeline, on_delete=models.CASCADE, related_name="totals")
+    group = models.CharField(max_length=16)
+    share = models.FloatField()
+    episodes = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.group}: {self.share:.0%}"
+
+
+class ReadingChunk(Chunk):
+    timeline = models.ForeignKey(Timeline, on_delete=models.CASCADE, related_name="reading_chunks", db_index=False)
+
+    class Meta:
+        indexes = (models.Index(fields=["timeline", "end_s", "start_s"]),)
+
+
+class StoredEvent(models.Model):
+    timeline = models.ForeignKey(Timeline, on_delete=models.CASCADE, related_name="stored_events")
+    kind = models.CharField(max_length=32)
+    onset_s = models.FloatField()
+    duration_s = models.FloatField()
+    label = models.TextField()
+    details = models.JSONField(default=dict)
+    provisional = models.BooleanField(default=False)  # closed by a lost connection; it goes on if the session resumes
+
+    def __str__(self) -> str:
+        return f"{self.kind} at {self.onset_s:.1f} s"

@@ -1,0 +1,82 @@
+"""Reads a stored session's log into a new timeline, as a job."""
+
+from collections.abc import Callable, Iterator
+
+from django.db import transaction
+
+from analysis.errors import MienError
+from analysis.expression.neutral import Neutral
+from analysis.timeline.interpreter import Interpreter
+from analysis.timeline.log import NeutralChoice, Record
+from analysis.timeline.neutrals import chosen_neutral, found_neutral
+from analysis.timeline.signal import Basis
+from webapp.jobs.long import Lease, long_job
+from webapp.timelines.models import Session, StoredModel, Timeline
+
+NeutralWish = str | list[float] | dict[str, object]
+"""In a form that a job can hold: "recorded", "found", a span in seconds, or a neutral's data."""
+
+
+def read_session(
+    lease: Lease, session: Session, model: StoredModel, neutral: Neutral | None, report: Callable[[float], None]
+) -> None:
+    """Write a timeline, switch to it in one step, and finish the job. Without a neutral, the log's own are used."""
+    interpreter = Interpreter(Basis(model.load(), neutral))
+    end_s = session.log_end_s()
+    with lease.writing():
+        session.timelines.filter(is_draft=True).delete()
+        timeline = Timeline.begin(session, model, interpreter.layout, is_draft=True, follows_log=neutral is None)
+    neutrals = [neutral] if neutral else []
+
+    def records() -> Iterator[Record]:
+        for record in session.log():
+            report(record.time_s / end_s if end_s else 0.0)
+            if isinstance(record, NeutralChoice):
+                if neutral:
+                    continue
+                neutrals.extend(filter(None, [record.neutral]))
+            yield record
+
+    for passage in interpreter.read_all(records()):
+        with lease.writing():
+            timeline.append(passage)
+    digest = timeline.work_out_digest()
+    with lease.finishing():
+        if (
+            Session.objects.select_for_update().get(pk=session.pk).state == Session.State.RECORDING
+            or session.log_end_s() != end_s
+        ):
+            raise MienError("Recording went on while the session was being read. Read it again once it has stopped.")
+        for each in neutrals:
+            timeline.add_neutral(each)
+        timeline.close(digest)
+
+
+@transaction.atomic
+def start_reading_again(session: Session, model: StoredModel, wish: NeutralWish) -> None:
+    session = Session.objects.select_for_update().get(pk=session.pk)
+    if session.state != Session.State.READY or (session.job and session.job.is_unfinished):
+        raise MienError("This session is still being recorded or read. Try again when that is done.")
+    if session.job:
+        session.job.delete()
+    session.job = read_again.start(session_id=str(session.pk), digest=model.digest, wish=wish)
+    session.save(update_fields=["job"])
+
+
+@long_job
+def read_again(lease: Lease, session_id: str, digest: str, wish: NeutralWish) -> None:
+    session, model = Session.objects.get(pk=session_id), StoredModel.objects.get(pk=digest)
+    read_session(lease, session, model, _neutral(session, model, wish), lease.report)
+
+
+def _neutral(session: Session, model: StoredModel, wish: NeutralWish) -> Neutral | None:
+    match wish:
+        case [start_s, end_s]:
+            return chosen_neutral(session.log(start_s, end_s), start_s, end_s, model.load())
+        case dict():
+            return Neutral.from_data(wish)
+        case "found":
+            if neutral := found_neutral(session.log(), model.load()):
+                return neutral
+            raise MienError("No face is seen clearly in this session, so there is no neutral to find.")
+    return None
