@@ -37,7 +37,9 @@ INSTALLED_APPS = [
     "axes",
     "webapp.jobs",
     "webapp.accounts",
+    "webapp.uploads",
     "webapp.timelines",
+    "webapp.videos",
     "webapp.capture",
 ]
 MIDDLEWARE = [
@@ -67,6 +69,10 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+MEDIA_ROOT = DATA_DIR / "files"  # no address leads here: views serve a file once they know who is asking
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 # A checkout keeps pages beside the package; a wheel keeps them inside it.
 _PACKAGE_DIR = Path(__file__).parent

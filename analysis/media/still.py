@@ -2,6 +2,7 @@
 
 from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +16,10 @@ STILL_SUFFIXES = frozenset(
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "AVIF", "PPM")
 
 
-def read_still(path: Path) -> NDArray[np.uint8]:
+def read_still(source: Path | BinaryIO) -> NDArray[np.uint8]:
     """Return a picture file's pixels. Pillow's own limit, about 179 million pixels, bounds the size."""
     try:
-        with Image.open(path, formats=_FORMATS) as image:
+        with Image.open(source, formats=_FORMATS) as image:
             upright = ImageOps.exif_transpose(image)
     except UnidentifiedImageError:
         raise MienError("This is not a picture that Mien reads (JPEG, PNG, TIFF, BMP, WebP, AVIF or PGM).") from None

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import BinaryIO, Self
 
 import av
 import av.logging
 import numpy as np
+from av.container import InputContainer
 from numpy.typing import NDArray
 
 from analysis.errors import MienError
@@ -37,32 +38,37 @@ class VideoFrame:
     pixels: NDArray[np.uint8]
 
 
+def open_container(file: BinaryIO) -> InputContainer:
+    try:
+        with av.logging.Capture():
+            return av.open(file, "r", options=_CONTAINER_OPTIONS, metadata_errors="replace")
+    except (av.FFmpegError, OSError):
+        raise MienError(
+            "This is not a video that Mien reads (such as MP4, MOV, WebM, AVI, MKV or FLV), "
+            "or it was cut off before its index was written."
+        ) from None
+
+
 class Video:
     """A video that is read once, from start to end.
 
     Whatever can be decoded is yielded. Afterwards `damage` says whether, and where, something could not be.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, source: Path | BinaryIO) -> None:
         self.damage: str | None = None
         with ExitStack() as stack:
             try:
-                self._file = stack.enter_context(path.open("rb"))
+                self._file = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+                self._size_bytes = self._file.seek(0, os.SEEK_END)
+                self._file.seek(0)
             except OSError as error:
                 raise MienError(f"The file cannot be opened: {error.strerror}.") from error
-            try:
-                with av.logging.Capture():
-                    self._container = av.open(self._file, "r", options=_CONTAINER_OPTIONS, metadata_errors="replace")
-            except (av.FFmpegError, OSError):
-                raise MienError(
-                    "This is not a video that Mien reads (such as MP4, MOV, WebM, AVI, MKV or FLV), "
-                    "or it was cut off before its index was written."
-                ) from None
-            stack.enter_context(self._container)
+            self._container = stack.enter_context(open_container(self._file))
             self._stream = self._moving_picture()
-            self._size_bytes = os.fstat(self._file.fileno()).st_size
             self._resources = stack.pop_all()
         self._first_fault_s: float | None = None
+        self._clock = _Clock(step_s=1 / float(self._stream.guessed_rate or 25))
         self._time_s = 0.0
         self._demuxed_until_s = 0.0
 
@@ -77,13 +83,17 @@ class Video:
         """The share that has been read. It counts bytes, because a browser's WebM states no duration."""
         return min(self._file.tell() / self._size_bytes, 1.0)
 
+    @property
+    def origin_s(self) -> float:
+        """What the container's clock read at time 0, as of the latest frame."""
+        return self._clock.origin_s or 0.0
+
     def __iter__(self) -> Iterator[VideoFrame]:
-        clock = _Clock(step_s=1 / float(self._stream.guessed_rate or 25))
         index = -1
         for index, frame in enumerate(self._decoded()):
             # AVI keeps decoding times only, so with B-frames the presentation times that FFmpeg gives are shuffled.
             stamp = frame.dts if self._container.format.name == "avi" else frame.pts
-            self._time_s = clock.tell(None if stamp is None else stamp * float(self._stream.time_base or 0))
+            self._time_s = self._clock.tell(None if stamp is None else stamp * float(self._stream.time_base or 0))
             yield VideoFrame(index, self._time_s, self._upright(frame))
         if index < 0:
             raise MienError("No frame of this video could be decoded.")
@@ -168,7 +178,7 @@ class _Clock:
 
     def __init__(self, step_s: float) -> None:
         self._step_s = step_s
-        self._origin_s: float | None = None
+        self.origin_s: float | None = None
         self._last_s = -step_s
 
     def tell(self, stamp_s: float | None) -> float:
@@ -176,7 +186,7 @@ class _Clock:
         if stamp_s is None:
             self._last_s = expected_s
         else:
-            if self._origin_s is None or stamp_s - self._origin_s < self._last_s - self.RESTART_S:
-                self._origin_s = stamp_s - expected_s
-            self._last_s = max(stamp_s - self._origin_s, self._last_s, 0.0)
+            if self.origin_s is None or stamp_s - self.origin_s < self._last_s - self.RESTART_S:
+                self.origin_s = stamp_s - expected_s
+            self._last_s = max(stamp_s - self.origin_s, self._last_s, 0.0)
         return round(self._last_s, 6)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from analysis.face.locators import Locator
 from analysis.face.observation import Observation
@@ -14,8 +15,8 @@ from analysis.timeline.log import Frame
 FRAMES_PER_CHUNK = 30
 
 
-def observe_still(path: Path, locator: Locator) -> Observation:
-    return locator.observe(Picture.whole(read_still(path)), None, survey=True)
+def observe_still(source: Path | BinaryIO, locator: Locator) -> Observation:
+    return locator.observe(Picture.whole(read_still(source)), None, survey=True)
 
 
 def observe_video(video: Video, locator: Locator) -> Iterator[list[Frame]]:

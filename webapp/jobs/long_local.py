@@ -27,9 +27,9 @@ class LocalRunners:
             child = self._children.get(kind)
             if child is None or child.poll() is not None:
                 command = [sys.executable, "-P", "-m", __name__, kind]
-                child = self._children[kind] = subprocess.Popen(
-                    command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True
-                )
+                # A group of its own keeps Ctrl-C from it. In a session of its own, Linux would ignore its niceness.
+                child = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, process_group=0)
+                self._children[kind] = child
             assert child.stdin
             child.stdin.write(b"\n")
 

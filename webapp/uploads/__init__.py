@@ -1,0 +1,1 @@
+"""One resumable way to bring big files to the server, and to keep them there."""

@@ -1,0 +1,1 @@
+"""Kept video: the clips of a session, made playable and served to those who may see it."""

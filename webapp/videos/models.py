@@ -1,0 +1,53 @@
+import uuid
+from datetime import timedelta
+from typing import Self
+
+from django.db import models
+from django.db.models import F, Q
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
+from django.utils import timezone
+
+from webapp.jobs.models import Job
+from webapp.timelines.models import Session
+from webapp.uploads.models import Upload
+
+SILENCE = timedelta(seconds=15)
+
+
+class ClipQuerySet(models.QuerySet["Clip"]):
+    def due(self) -> Self:
+        """Clips with something new to prepare, which are whole or whose browser has gone silent."""
+        has_ended = Q(original__size_bytes__isnull=False) | Q(original__heard_at__lt=timezone.now() - SILENCE)
+        return self.filter(has_ended, original__received_bytes__gt=F("prepared_bytes"))
+
+
+class Clip(models.Model):
+    """An unbroken stretch of a session's video."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="clips")
+    start_s = models.FloatField()  # of its first frame, on the session's clock
+    duration_s = models.FloatField(default=0.0)
+    original = models.OneToOneField(Upload, on_delete=models.PROTECT, related_name="+")
+    playable = models.OneToOneField(Upload, null=True, on_delete=models.PROTECT, related_name="+")
+    prepared_bytes = models.PositiveBigIntegerField(default=0)  # of the original, when the latest job was started
+    job = models.OneToOneField(Job, null=True, on_delete=models.SET_NULL, related_name="+")
+
+    objects = ClipQuerySet.as_manager()
+
+    class Meta:
+        ordering = ("start_s",)
+
+    def __str__(self) -> str:
+        return f"Clip from {self.start_s:.1f} s"
+
+    @property
+    def is_being_prepared(self) -> bool:
+        return self.original.received_bytes > self.prepared_bytes or bool(self.job and self.job.is_unfinished)
+
+
+@receiver(post_delete, sender=Clip)
+def _discard_files(instance: Clip, **_: object) -> None:
+    Job.objects.filter(pk__in=[instance.job_id]).delete()
+    Upload.objects.filter(pk__in=[instance.original_id, instance.playable_id]).discard()

@@ -1,0 +1,41 @@
+"""Makes clips playable."""
+
+from tempfile import TemporaryFile
+
+from django.conf import settings
+from django.db import transaction
+
+from analysis.media.playable import write_playable
+from webapp.jobs.long import Lease, long_job
+from webapp.jobs.periodic import periodic
+from webapp.uploads.models import Upload
+from webapp.videos.models import Clip
+
+
+@periodic
+def prepare_due_clips() -> None:
+    """A clip that goes on after a silence, as when a connection comes back, is prepared again."""
+    for key in Clip.objects.due().values_list("pk", flat=True):
+        with transaction.atomic():
+            if clip := Clip.objects.due().select_for_update(of=["self"]).filter(pk=key).first():
+                if clip.job:
+                    clip.job.delete()
+                clip.job, clip.prepared_bytes = make_playable.start(clip_id=str(key)), clip.original.received_bytes
+                clip.save(update_fields=["job", "prepared_bytes"])
+
+
+@long_job
+def make_playable(lease: Lease, clip_id: str) -> None:
+    clip = Clip.objects.get(pk=clip_id)
+    with TemporaryFile(dir=settings.DATA_DIR) as draft:  # it has no name, so a crash leaves nothing behind
+        duration_s = write_playable(clip.original.open, draft, lease.report)
+        draft.seek(0)
+        playable = Upload.begin(clip.original.owner, "playable.webm", None)
+        try:
+            playable.fill_from(draft)
+            with lease.finishing():
+                playable.claim()
+                Clip.objects.filter(pk=clip_id).update(playable=playable, duration_s=duration_s)
+                Upload.objects.filter(pk__in=[clip.playable_id]).discard()
+        finally:
+            Upload.objects.unclaimed().filter(pk=playable.pk).discard()

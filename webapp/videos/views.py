@@ -1,0 +1,85 @@
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from analysis.errors import MienError
+from webapp.accounts.visitor import Request
+from webapp.timelines.access import get_session
+from webapp.timelines.models import Session
+from webapp.uploads.answers import cleaned, refusing_in_json
+from webapp.uploads.models import Upload
+from webapp.uploads.serving import serve
+from webapp.uploads.views import begun
+from webapp.videos.models import Clip
+
+MOST_CLIPS = 1000
+
+
+class ClipForm(forms.Form):
+    start_s = forms.FloatField(min_value=0)
+    suffix = forms.ChoiceField(choices=[("webm", "WebM"), ("mp4", "MP4")])
+
+
+@require_POST
+@refusing_in_json
+@transaction.atomic
+def begin(request: Request, session_id: UUID) -> HttpResponse:
+    """Start a clip of a live session. Only the one who records may."""
+    own = Session.objects.owned_by(request.visitor).select_for_update()
+    session = get_object_or_404(own, pk=session_id, origin=Session.Origin.CAMERA)
+    if not session.keeps_video:
+        raise MienError("This session does not keep video.")
+    fields, number = cleaned(ClipForm(request.POST)), session.clips.count() + 1
+    if number > MOST_CLIPS:
+        raise MienError(f"A session keeps at most {MOST_CLIPS} clips of video.")
+    original = Upload.begin(session.owner, f"{session.pk}-{number}.{fields['suffix']}", None)
+    original.claim()
+    session.clips.create(start_s=fields["start_s"], original=original)
+    return begun(original)
+
+
+@require_safe
+def clip_list(request: Request, session_id: UUID) -> HttpResponse:
+    clips = get_session(request, session_id).clips.filter(original__received_bytes__gt=0)
+    return JsonResponse({"clips": [_described(clip) for clip in clips.select_related("original", "job")]})
+
+
+@require_safe
+def play(request: Request, session_id: UUID, clip_id: UUID) -> HttpResponseBase:
+    clip = get_object_or_404(get_session(request, session_id).clips, pk=clip_id)
+    if clip.playable is None:
+        raise Http404
+    return serve(request, clip.playable, "video/webm")
+
+
+@require_safe
+def download(request: Request, session_id: UUID, clip_id: UUID) -> HttpResponseBase:
+    return serve(request, get_object_or_404(get_session(request, session_id).clips, pk=clip_id).original)
+
+
+@require_POST
+@transaction.atomic
+def delete(request: Request, session_id: UUID) -> HttpResponse:
+    session = get_session(request, session_id)
+    Session.objects.filter(pk=session_id).update(keeps_video=False)
+    session.clips.all().delete()
+    messages.success(request, "The video is deleted. The timeline stays.")
+    return redirect(session)
+
+
+def _described(clip: Clip) -> dict[str, object]:
+    keys = [clip.session_id, clip.pk]
+    return {
+        "start_s": clip.start_s,
+        "duration_s": clip.duration_s,
+        "url": clip.playable_id and reverse("videos:play", args=keys),
+        "download_url": reverse("videos:download", args=keys),
+        "is_being_prepared": clip.is_being_prepared,
+        "problem": clip.job.problem if clip.job else "",
+    }
