@@ -1,6 +1,6 @@
 """From a video or a picture on disk to a timeline that can be exported, with no database."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
@@ -30,15 +30,16 @@ NeutralWish = Neutral | tuple[float, float] | None
 class FileAnalyser:
     locator: Locator
     model: Model
-    scratch_dir: Path  # holds the sources' readings until they are exported
+    scratch_dir: Path  # holds the sources' logs and readings until they are exported
 
     def analyse(self, file: Input, wish: NeutralWish, on_progress: Callable[[float], None]) -> Source:
         folder = Path(mkdtemp(dir=self.scratch_dir))
-        if file.is_still:
-            neutral = wish if isinstance(wish, Neutral) else self.model.population_neutral
-            return self._read(file, [Frame(0.0, 0, observe_still(file.path, self.locator))], neutral, None, folder)
-
         log = Spool(folder / "log")
+        if file.is_still:
+            log.write([encode_log([Frame(0.0, 0, observe_still(file.path, self.locator))])])
+            neutral = wish if isinstance(wish, Neutral) else self.model.population_neutral
+            return self._read(file, log, neutral, None, folder)
+
         with Video(file.path) as video:
 
             def chunks() -> Iterator[bytes]:
@@ -47,24 +48,20 @@ class FileAnalyser:
                     yield encode_log(frames)
 
             log.write(chunks())
-        source = self._read(file, _records(log), self._neutral(log, wish), video.damage, folder)
-        log.path.unlink()
-        return source
+        return self._read(file, log, self._neutral(log, wish), video.damage, folder)
 
     def _neutral(self, log: Spool, wish: NeutralWish) -> Neutral | None:
         if isinstance(wish, tuple):
             return chosen_neutral(_records(log), *wish, self.model)
         return wish or found_neutral(_records(log), self.model)
 
-    def _read(
-        self, file: Input, log: Iterable[Record], neutral: Neutral | None, damage: str | None, folder: Path
-    ) -> Source:
+    def _read(self, file: Input, log: Spool, neutral: Neutral | None, damage: str | None, folder: Path) -> Source:
         interpreter = Interpreter(Basis(self.model, neutral))
         layout = interpreter.layout
         events: list[Event] = []
 
         def chunks() -> Iterator[bytes]:
-            for passage in interpreter.read_all(log):
+            for passage in interpreter.read_all(_records(log)):
                 events.extend(passage.events)
                 if len(passage.readings):
                     yield passage.readings.encode()
@@ -81,7 +78,7 @@ class FileAnalyser:
             ),
             readings=lambda: (Readings.decode(layout.columns, chunk) for chunk in readings),
             events=lambda: sorted(events, key=lambda event: event.onset_s),
-            log=lambda: (),
+            log=lambda: _records(log),
         )
 
 

@@ -31,6 +31,7 @@ class Source:
     title: str = ""
     subject: str = ""
     condition: str = ""
+    is_only_a_neutral: bool = False  # a picture that other sources are read against, which summaries leave out
 
 
 def reading_columns(sources: Iterable[Source]) -> list[Column]:
@@ -40,3 +41,8 @@ def reading_columns(sources: Iterable[Source]) -> list[Column]:
 
 def event_kinds(sources: Iterable[Source]) -> list[EventKind]:
     return list({kind.name: kind for source in sources for kind in source.layout.event_kinds}.values())
+
+
+def detail_columns(sources: Iterable[Source]) -> list[Column]:
+    """Return every column that a kind of event adds."""
+    return list({column.name: column for kind in event_kinds(sources) for column in kind.details}.values())

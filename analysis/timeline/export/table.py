@@ -15,7 +15,7 @@ def cell_text(column: Column, value: Cell) -> str:
         return ""
     if isinstance(value, str):
         return "'" + value if value.startswith(_FORMULA_STARTS) else value
-    return f"{value:.{column.decimals}f}" if math.isfinite(value) else ""
+    return f"{value:z.{column.decimals}f}" if math.isfinite(value) else ""
 
 
 def header_line(columns: Sequence[Column]) -> str:
@@ -24,6 +24,17 @@ def header_line(columns: Sequence[Column]) -> str:
 
 def row_lines(columns: Sequence[Column], rows: Iterable[Sequence[Cell]]) -> str:
     return _lines(map(cell_text, columns, row) for row in rows)
+
+
+def described(columns: Iterable[Column]) -> dict[str, dict[str, str]]:
+    return {
+        column.name: {
+            "description": column.description,
+            "type": "text" if column.decimals is None else "number",
+            "unit": column.unit,
+        }
+        for column in columns
+    }
 
 
 def _lines(rows: Iterable[Iterable[str]]) -> str:

@@ -1,18 +1,17 @@
-"""Mien's own tables, a row for each frame and for each event, and the codebook that describes them."""
+"""Mien's own tables, and the codebook that describes them."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
-from typing import Any
 
-from analysis import VERSION
-from analysis.timeline.export.source import Source, event_kinds, reading_columns
-from analysis.timeline.export.table import header_line, row_lines
-from analysis.timeline.layout import Cell, Column
-from analysis.timeline.readings import Readings
+from analysis.timeline.export.file import ExportFile, json_parts
+from analysis.timeline.export.frames import frame_columns, frames_csv
+from analysis.timeline.export.provenance import SOURCE, heading, provenance_of, warning_files
+from analysis.timeline.export.source import Source, detail_columns, event_kinds
+from analysis.timeline.export.summaries import summary_columns, summary_csv, trial_columns, trials_csv
+from analysis.timeline.export.table import described, header_line, row_lines
+from analysis.timeline.layout import Column
 
-SOURCE = Column("source", "The session's identifier, or the file's path below the inputs' common folder.")
 _EVENT_COLUMNS = (
+    SOURCE,
     Column("kind", "What sort of event it is; see event_kinds."),
     Column("onset_s", "When it began, from the start.", 4, "seconds"),
     Column("duration_s", "How long it lasted.", 4, "seconds"),
@@ -20,18 +19,9 @@ _EVENT_COLUMNS = (
 )
 
 
-def frames_csv(sources: Sequence[Source]) -> Iterator[str]:
-    columns = reading_columns(sources)
-    yield header_line([SOURCE, *columns])
-    for source in sources:
-        for block in source.readings():
-            cells = ([source.name] * len(block), *(_cells(block, column) for column in columns))
-            yield row_lines([SOURCE, *columns], zip(*cells, strict=True))
-
-
 def events_csv(sources: Sequence[Source]) -> Iterator[str]:
-    details = _detail_columns(sources)
-    columns, names = [SOURCE, *_EVENT_COLUMNS, *details], [column.name for column in details]
+    details = detail_columns(sources)
+    columns, names = [*_EVENT_COLUMNS, *details], [column.name for column in details]
     yield header_line(columns)
     for source in sources:
         rows = (
@@ -43,45 +33,30 @@ def events_csv(sources: Sequence[Source]) -> Iterator[str]:
 
 def codebook_json(sources: Sequence[Source]) -> Iterator[str]:
     codebook = {
-        "exported_by": f"Mien {VERSION}",
+        **heading(sources),
         "missing_values": "An empty cell was not measured.",
         "columns": {
-            "frames.csv": _describe([SOURCE, *reading_columns(sources)]),
-            "events.csv": _describe([SOURCE, *_EVENT_COLUMNS, *_detail_columns(sources)]),
+            "frames.csv": described(frame_columns(sources)),
+            "events.csv": described([*_EVENT_COLUMNS, *detail_columns(sources)]),
+            "trials.csv": described(trial_columns(sources)),
+            "summary.csv": described(summary_columns(sources)),
         },
         "event_kinds": {kind.name: kind.description for kind in event_kinds(sources)},
-        "sources": {source.name: _provenance(source) for source in sources},
+        "sources": {source.name: provenance_of(source) for source in sources},
     }
-    yield json.dumps(codebook, indent=2, ensure_ascii=False) + "\n"
+    yield from json_parts(codebook)
 
 
 FILES: dict[str, Callable[[Sequence[Source]], Iterator[str]]] = {
     "frames.csv": frames_csv,
     "events.csv": events_csv,
+    "trials.csv": trials_csv,
+    "summary.csv": summary_csv,
     "codebook.json": codebook_json,
 }
 
 
-def _cells(block: Readings, column: Column) -> Sequence[Cell]:
-    if column.name in block.numbers:
-        return list(block.numbers[column.name].tolist())
-    return block.texts.get(column.name) or [None] * len(block)
-
-
-def _detail_columns(sources: Sequence[Source]) -> list[Column]:
-    return list({column.name: column for kind in event_kinds(sources) for column in kind.details}.values())
-
-
-def _describe(columns: Sequence[Column]) -> dict[str, dict[str, str]]:
-    return {
-        column.name: {
-            "description": column.description,
-            "type": "text" if column.decimals is None else "number",
-            "unit": column.unit,
-        }
-        for column in columns
-    }
-
-
-def _provenance(source: Source) -> dict[str, Any]:
-    return asdict(source.provenance) | {"neutrals": [neutral.to_data() for neutral in source.provenance.neutrals]}
+def files(sources: Sequence[Source]) -> Iterator[ExportFile]:
+    yield from warning_files(sources)
+    for name, write in FILES.items():
+        yield ExportFile(name, write(sources))

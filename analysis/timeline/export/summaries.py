@@ -1,0 +1,114 @@
+"""trials.csv and summary.csv: the same figures for each trial, and for each subject and condition."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from analysis.timeline.export.frames import TRIAL_LABEL
+from analysis.timeline.export.provenance import CONDITION, MODEL, SOURCE, SUBJECT, model_of
+from analysis.timeline.export.source import Source, reading_columns
+from analysis.timeline.export.table import header_line, row_lines
+from analysis.timeline.layout import Cell, Column, Event
+from analysis.timeline.readings import regrouped
+from analysis.timeline.signals.expression import EPISODE
+from analysis.timeline.summary import GROUPS, Summary, group_of, summarise
+from analysis.timeline.trials import summarise_trials
+
+HEADER_START = "source,subject,condition,model,"
+"""How both tables begin, which tells them from a researcher's own files of the same names."""
+
+_NOT_MEASUREMENTS = {"frame", "time_s", "interval_s", "skipped"}
+_TRIAL_KEYS = (
+    SOURCE,
+    SUBJECT,
+    CONDITION,
+    MODEL,
+    Column("trial", "The trial's number in its source, from 1.", 0),
+    TRIAL_LABEL,
+    Column("onset_s", "When the trial began, from the start.", 4, "seconds"),
+)
+_SUMMARY_KEYS = (
+    Column("source", "The source of a row without a subject. Such sources are never pooled."),
+    SUBJECT,
+    CONDITION,
+    Column("model", f"{MODEL.description} Several, joined by |, mean that the row mixes models."),
+    Column("sources", "How many sources are pooled in the row.", 0),
+)
+_FIGURES = (
+    Column("frames", "How many frames there were.", 0),
+    Column("usable_frames", "How many of them have a reading.", 0),
+    Column("duration_s", "The recorded time: usable and unusable together.", 4, "seconds"),
+    Column("usable_s", "Time with a reading. Shares and means are of this time, or of the pictures.", 4, "seconds"),
+    Column("unusable_s", "Time without a reading, gaps included.", 4, "seconds"),
+    *(
+        Column(f"share_{group}", f"Share of the usable time with the answer {group}, from 0 to 1.", 4)
+        for group in GROUPS
+    ),
+    Column("episodes", "How many expression episodes began.", 0),
+    *(Column(f"episodes_{group}", f"How many episodes with the answer {group} began.", 0) for group in GROUPS),
+)
+
+
+def trial_columns(sources: Sequence[Source]) -> list[Column]:
+    return [*_TRIAL_KEYS, *_FIGURES, *map(_mean_column, _measurements(sources))]
+
+
+def summary_columns(sources: Sequence[Source]) -> list[Column]:
+    return [*_SUMMARY_KEYS, *_FIGURES, *map(_mean_column, _measurements(sources))]
+
+
+def trials_csv(sources: Sequence[Source]) -> Iterator[str]:
+    columns, measurements = trial_columns(sources), _measurements(sources)
+    yield header_line(columns)
+    for source in sources:
+        events = list(source.events())
+        episodes = _episodes(events)
+        onsets_s = [episode.onset_s for episode in episodes]
+        for trial, summary in summarise_trials(regrouped(source.readings()), events):
+            begun = episodes[bisect_left(onsets_s, trial.start_s) : bisect_left(onsets_s, trial.end_s)]
+            keys = (source.name, source.subject, source.condition, model_of(source))
+            row = (*keys, trial.number, trial.label, trial.start_s, *_figures(summary, begun, measurements))
+            yield row_lines(columns, [row])
+
+
+def summary_csv(sources: Sequence[Source]) -> Iterator[str]:
+    columns, measurements = summary_columns(sources), _measurements(sources)
+    yield header_line(columns)
+    pools: dict[tuple[str, str, str], list[Source]] = defaultdict(list)
+    for source in sources:
+        if not source.is_only_a_neutral:
+            pools["" if source.subject else source.name, source.subject, source.condition].append(source)
+    for keys, pool in pools.items():
+        events = [event for source in pool for event in source.events()]
+        summary = summarise((block for source in pool for block in regrouped(source.readings())), events)
+        models = "|".join(dict.fromkeys(map(model_of, pool)))
+        yield row_lines(columns, [(*keys, models, len(pool), *_figures(summary, _episodes(events), measurements))])
+
+
+def _measurements(sources: Sequence[Source]) -> list[Column]:
+    numeric = (column for column in reading_columns(sources) if column.decimals is not None)
+    return [column for column in numeric if column.name not in _NOT_MEASUREMENTS]
+
+
+def _mean_column(column: Column) -> Column:
+    description = f"Mean of {column.name} over the usable time. {column.description}"
+    return Column(f"mean_{column.name}", description, max((column.decimals or 0) + 1, 3), column.unit)
+
+
+def _episodes(events: Iterable[Event]) -> list[Event]:
+    return [event for event in events if event.kind == EPISODE.name]
+
+
+def _figures(summary: Summary, episodes: Sequence[Event], measurements: Sequence[Column]) -> list[Cell]:
+    counts = Counter(group_of(episode.label) for episode in episodes)
+    could_begin = summary.usable_s > 0  # otherwise a count of 0 would claim that the face was seen to be still
+    return [
+        summary.frames,
+        sum(summary.answer_frames.values()),
+        summary.duration_s,
+        summary.usable_s,
+        summary.duration_s - summary.usable_s,
+        *map(summary.shares.get, GROUPS),
+        *(count if could_begin else None for count in (len(episodes), *(counts[group] for group in GROUPS))),
+        *(summary.means.get(column.name) for column in measurements),
+    ]
