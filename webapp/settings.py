@@ -41,6 +41,7 @@ INSTALLED_APPS = [
     "webapp.timelines",
     "webapp.videos",
     "webapp.capture",
+    "webapp.api",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

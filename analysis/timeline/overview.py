@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import groupby
 
 import numpy as np
@@ -27,6 +27,14 @@ class Overview:
     lows: dict[str, list[float | None]]
     highs: dict[str, list[float | None]]
     runs: dict[str, list[Run]]  # of each text column; where it is empty, the status stands in
+
+    def only(self, names: Sequence[str]) -> "Overview":
+        return replace(
+            self,
+            lows={name: values for name, values in self.lows.items() if name in names},
+            highs={name: values for name, values in self.highs.items() if name in names},
+            runs={name: runs for name, runs in self.runs.items() if name in names},
+        )
 
 
 def overview_of(

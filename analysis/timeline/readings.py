@@ -49,14 +49,16 @@ class Readings:
         numbers = {name: values[rows] for name, values in self.numbers.items()}
         return Readings(self.columns, numbers, {name: texts[rows] for name, texts in self.texts.items()})
 
-    def rows(self) -> list[Reading]:
+    def rows(self) -> list[dict[str, Cell]]:
+        """Return each frame's cells by the names of their columns."""
         cells = (
             [None if value != value else value for value in self.numbers[column.name].tolist()]
             if column.name in self.numbers
             else [text or None for text in self.texts[column.name]]
             for column in self.columns
         )
-        return list(zip(*cells, strict=True))
+        names = [column.name for column in self.columns]
+        return [dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True)]
 
     def encode(self) -> bytes:
         scaled = np.rint(np.array(list(self.numbers.values())) * _scales(self.columns))

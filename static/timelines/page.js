@@ -1,9 +1,79 @@
-import { find, pageData } from "../common/dom.js";
+/** The session's page: ties the lanes, the replay and the forms to one view of time. */
+
+import { find, setText, withText } from "../common/dom.js";
 import { keepDrawn } from "../common/palette.js";
-import { drawStrip } from "./strip.js";
+import { clock, plain } from "../common/words.js";
+import { Footage } from "../videos/footage.js";
+import { followKeysAndButtons, followPointer } from "./review/controls.js";
+import { framesAround } from "./review/frames.js";
+import { labelOf } from "./review/lane-kinds.js";
+import { Lanes } from "./review/lanes.js";
+import { drawFace, Moment } from "./review/moment.js";
+import { ask, review } from "./review/server.js";
+import { Transport } from "./review/transport.js";
+import { View } from "./review/view.js";
 
-const canvas = find("#strip", HTMLCanvasElement);
-/** @type {import("./strip.js").Run[]} */
-const runs = pageData("runs");
+const view = new View(review.end_s, `mien.view.${review.session}`);
+const video = document.querySelector("video");
+const lanes = new Lanes(view);
+const moment = new Moment(view, video);
+const transport = new Transport(view, video && new Footage(video, onFootageChange));
 
-keepDrawn(canvas, () => drawStrip(canvas, runs, 0, runs.at(-1)?.[1] || 1));
+function onFootageChange() {
+  if (!transport.isPlaying) transport.syncFootage();
+  moment.refresh();
+}
+
+function showPosition() {
+  setText(find("#position", HTMLElement), `${clock(view.timeS, 2)} / ${clock(view.lengthS)}`);
+  Object.assign(lanes.element, { ariaValueNow: view.timeS.toFixed(3), ariaValueText: clock(view.timeS, 2) });
+  if (!view.marked) fillSpan("#annotate", [view.timeS, view.timeS]);
+}
+
+/**
+ * @param {string} form
+ * @param {number[]} spanS
+ */
+function fillSpan(form, spanS) {
+  for (const [index, name] of ["start_s", "end_s"].entries()) {
+    find(`${form} [name$=${name}]`, HTMLInputElement).value = spanS[index].toFixed(2);
+  }
+}
+
+/** @param {Element} table */
+function listEvents(table) {
+  for (const event of review.events.filter(({ kind }) => !["note", "correction", "marker"].includes(kind))) {
+    const row = table.appendChild(document.createElement("tr"));
+    const go = Object.assign(withText("button", clock(event.onset_s)), { className: "link" });
+    go.dataset.goS = String(event.onset_s);
+    row.insertCell().append(go);
+    row.append(withText("td", plain(event.kind)), withText("td", labelOf(event)));
+    for (const text of [`${event.duration_s.toFixed(1)} s`, event.details.apex_s ? clock(event.details.apex_s) : ""]) {
+      row.append(Object.assign(withText("td", text), { className: "number" }));
+    }
+  }
+  if (!table.childElementCount) table.appendChild(document.createElement("tr")).append(withText("td", "None"));
+}
+
+/** @param {HTMLCanvasElement} canvas */
+async function drawNeutral(canvas) {
+  const [startS, endS] = (canvas.dataset.neutralS ?? "").split(" ").map(Number);
+  const { current } = await framesAround((startS + endS) / 2);
+  keepDrawn(canvas, () => drawFace(canvas, current?.face));
+}
+
+followPointer(lanes, view, transport);
+followKeysAndButtons(view, transport);
+view.addEventListener("time", showPosition);
+view.addEventListener("mark", () => {
+  for (const form of ["#annotate", "#read-again"]) fillSpan(form, view.marked ?? []);
+});
+find("#read-again", HTMLFormElement).addEventListener("input", ({ target }) => {
+  if (target instanceof HTMLInputElement) find("[name=again-neutral]", HTMLSelectElement).value = "span";
+});
+showPosition();
+for (const canvas of document.querySelectorAll("canvas[data-neutral-s]")) {
+  if (canvas instanceof HTMLCanvasElement) drawNeutral(canvas);
+}
+for (const table of document.querySelectorAll("#episodes tbody")) listEvents(table);
+for (const box of document.querySelectorAll("#trials")) box.innerHTML = await (await ask("trials")).text();

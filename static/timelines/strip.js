@@ -40,7 +40,6 @@ export function drawStrip(canvas, runs, startS, endS) {
  * @param {number} height
  */
 export function drawRuns(context, scale, runs, top, height) {
-  context.textAlign = "center";
   for (const [startS, endS, label] of runs) {
     const left = Math.max(Math.round(xOf(scale, startS)), 0);
     const right = Math.min(Math.round(xOf(scale, endS)), scale.width);
@@ -67,6 +66,7 @@ export function drawTag(context, text, left, right, middle) {
   context.roundRect((left + right - width) / 2, middle - 8, width, 16, 3);
   context.fill();
   context.fillStyle = colour("ink");
+  context.textAlign = "center";
   context.fillText(text, (left + right) / 2, middle + 1);
 }
 

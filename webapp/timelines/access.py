@@ -1,11 +1,24 @@
 from uuid import UUID
 
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from webapp.accounts.visitor import Request
-from webapp.timelines.models import Session
+from webapp.timelines.models import Session, Timeline
 
 
 def get_session(request: Request, session_id: UUID) -> Session:
     """Return a session that the visitor may see. Someone else's looks the same as one that does not exist."""
-    return get_object_or_404(Session.objects.visible_to(request.visitor).select_related("timeline"), pk=session_id)
+    return get_object_or_404(Session.objects.visible_to(request.visitor), pk=session_id)
+
+
+def get_timeline(request: Request, session_id: UUID) -> Timeline:
+    return chosen_timeline(request, get_session(request, session_id))
+
+
+def chosen_timeline(request: Request, session: Session) -> Timeline:
+    """Return the timeline that the address names, or else the session's current one."""
+    number = request.GET.get("timeline") or str(session.timeline_id)
+    if not (number.isascii() and number.isdecimal() and len(number) < 19):
+        raise Http404("This session has no such timeline.")
+    return get_object_or_404(session.timelines.filter(is_draft=False), pk=number)

@@ -27,6 +27,10 @@ class SessionQuerySet(models.QuerySet["Session"]):
         """The sessions that count in totals and in exports of many: finished, and not examples."""
         return self.filter(state=Session.State.READY).exclude(origin=Session.Origin.EXAMPLE)
 
+    def with_thumbnails(self) -> Self:
+        bulky = (f"timeline__description__{name}" for name in ("overview", "summary", "neutrals"))
+        return self.select_related("timeline__description", "owner__user", "job").defer(*bulky).prefetch_related("tags")
+
 
 class Session(models.Model):
     class Origin(models.TextChoices):

@@ -2,7 +2,7 @@ from typing import Self
 
 from django.db import models
 
-from analysis.expression.models import Model
+from analysis.expression.models import CLASSIFIERS, Model, load_model
 
 
 class StoredModel(models.Model):
@@ -20,6 +20,11 @@ class StoredModel(models.Model):
     def keep(cls, model: Model) -> Self:
         fields = {"classifier": model.classifier, "fitted_on": model.fitted_on, "data": model.to_data}
         return cls.objects.get_or_create(digest=model.digest, defaults=fields)[0]
+
+    @classmethod
+    def offered(cls) -> list[Self]:
+        """The models that a session can be read again with."""
+        return [cls.keep(load_model(name)) for name in CLASSIFIERS]
 
     def load(self) -> Model:
         return Model.from_data(self.data)

@@ -2,8 +2,10 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cached_property
 from math import inf
+from typing import Self
 
 from django.db import models
+from django.db.models import Max, Min
 from django.utils import timezone
 
 from analysis import VERSION
@@ -12,13 +14,19 @@ from analysis.timeline.annotations import with_annotations
 from analysis.timeline.digest import Digest, digest_of
 from analysis.timeline.export.source import Provenance, Source
 from analysis.timeline.interpreter import Passage
-from analysis.timeline.layout import Event, Layout
+from analysis.timeline.layout import Cell, Event, Layout
 from analysis.timeline.overview import decode_overview, encode_overview
 from analysis.timeline.readings import Readings, regrouped
 from analysis.timeline.summary import Summary, episode_lengths_s
 from webapp.timelines.models.chunk import Chunk
-from webapp.timelines.models.session import Session
+from webapp.timelines.models.session import Session, SessionQuerySet
+from webapp.timelines.models.stored_layout import StoredLayout, load_layout
 from webapp.timelines.models.stored_model import StoredModel
+
+
+class TimelineQuerySet(models.QuerySet["Timeline"]):
+    def with_descriptions(self) -> Self:
+        return self.select_related("model", "description").defer("model__data", "description__overview")
 
 
 class Timeline(models.Model):
@@ -26,6 +34,7 @@ class Timeline(models.Model):
 
     session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="timelines")
     model = models.ForeignKey(StoredModel, on_delete=models.PROTECT, related_name="timelines")
+    stored_layout = models.ForeignKey(StoredLayout, on_delete=models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     mien_version = models.CharField(max_length=32, default=VERSION)
     is_draft = models.BooleanField(default=False)  # a job is still writing it
@@ -33,18 +42,27 @@ class Timeline(models.Model):
     duration_s = models.FloatField(default=0.0)
     usable_s = models.FloatField(default=0.0)
 
+    objects = TimelineQuerySet.as_manager()
+
     def __str__(self) -> str:
         return f"Timeline {self.pk}"
 
     @classmethod
     def begin(cls, session: Session, model: StoredModel, layout: Layout, **fields: bool) -> "Timeline":
-        timeline = cls.objects.create(session=session, model=model, **fields)
-        Description.objects.create(timeline=timeline, layout=layout.to_data())
+        timeline = cls.objects.create(session=session, model=model, stored_layout=StoredLayout.keep(layout), **fields)
+        Description.objects.create(timeline=timeline)
         return timeline
 
-    @cached_property
+    @classmethod
+    def sources_of(cls, sessions: SessionQuerySet) -> list[Source]:
+        """Return the sessions' current timelines, oldest first, ready to be exported."""
+        timelines = cls.objects.filter(pk__in=sessions.order_by().values("timeline")).order_by("session__started_at")
+        lean = timelines.with_descriptions().defer("description__thumbnail", "description__summary")
+        return [timeline.as_source() for timeline in lean.select_related("session")]
+
+    @property
     def layout(self) -> Layout:
-        return Layout.from_data(self.description.layout)
+        return load_layout(self.stored_layout_id)
 
     @property
     def neutrals(self) -> list[Neutral]:
@@ -102,6 +120,12 @@ class Timeline(models.Model):
         chunks = ReadingChunk.contents(self.reading_chunks.all(), start_s, end_s)
         return regrouped(Readings.decode(self.layout.columns, chunk) for chunk in chunks)
 
+    def rows_around(self, start_s: float, end_s: float) -> list[dict[str, Cell]]:
+        """Return the readings in a span, with the nearest on either side however long the gap to it."""
+        before_s = self.reading_chunks.filter(end_s__lt=start_s).aggregate(at=Max("end_s", default=start_s))["at"]
+        after_s = self.reading_chunks.filter(start_s__gte=end_s).aggregate(at=Min("start_s", default=end_s))["at"]
+        return [row for block in self.readings(before_s, after_s) for row in block.between(start_s, end_s).rows()]
+
     def events(self) -> list[Event]:
         rows = self.stored_events.order_by("onset_s", "pk")
         return [Event(*row) for row in rows.values_list("kind", "onset_s", "duration_s", "label", "details")]
@@ -140,7 +164,6 @@ class Description(models.Model):
     thumbnail = models.JSONField(default=list)
     neutrals = models.JSONField(default=list)
     summary = models.JSONField(null=True)
-    layout = models.JSONField()
     overview = models.BinaryField(default=b"")
 
     def __str__(self) -> str:

@@ -1,10 +1,13 @@
 """Plain words and numbers for pages."""
 
-from collections.abc import Mapping
+import json
+import statistics
+from collections.abc import Mapping, Sequence
 
 from django import template
 
 from analysis.face.status import MEANING, Status
+from analysis.timeline.overview import Run
 
 register = template.Library()
 
@@ -16,6 +19,8 @@ def clock(seconds: float) -> str:
     >>> clock(65.27), clock(3659.96)
     ('1:05.3', '1:01:00.0')
     """
+    if seconds < 0:
+        return f"-{clock(-seconds)}"
     minutes, tenths = divmod(round(seconds * 10), 600)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{tenths / 10:04.1f}" if hours else f"{minutes}:{tenths / 10:04.1f}"
@@ -42,8 +47,30 @@ def longest_first(times_s: Mapping[str, float]) -> list[tuple[str, float]]:
 
 
 @register.filter
+def percent(share: float | None) -> str:
+    """Return a share, never rounded to none or all if it is neither.
+
+    >>> percent(0.256), percent(0.001), percent(0.999), percent(None)
+    ('26%', '<1%', '>99%', 'n/a')
+    """
+    if share is None:
+        return "n/a"
+    if 0 < share < 0.005 or 0.995 <= share < 0.99999:
+        return "<1%" if share < 0.5 else ">99%"
+    return f"{share:.0%}"
+
+
+@register.filter
 def percent_of(part: float, whole: float) -> str:
-    return f"{100 * part / whole:.0f}%" if whole else "n/a"
+    return percent(part / whole if whole else None)
+
+
+register.filter("median", statistics.median)
+
+
+@register.inclusion_tag("timelines/strip.html")
+def strip(runs: Sequence[Run], end_s: float, with_axis: bool = False) -> dict[str, object]:
+    return {"runs": json.dumps(runs or []), "end_s": end_s, "with_axis": with_axis}
 
 
 @register.inclusion_tag("timelines/answer.html")

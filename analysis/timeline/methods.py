@@ -1,0 +1,23 @@
+"""A paragraph for a paper's methods section."""
+
+from analysis.timeline.export.source import Provenance
+from analysis.timeline.neutrals import describe_neutral
+from analysis.timeline.summary import Summary
+
+
+def methods_paragraph(provenance: Provenance, summary: Summary) -> str:
+    sentences = [
+        f"Facial expression was measured with Mien {provenance.mien_version}.",
+        f"Landmarks were found in each of {summary.frames:,} frames by the locator “{provenance.locator}”.",
+        "Distances between them were compared with the face at rest, the neutral, and turned into belief about seven "
+        "expressions in the Transferable Belief Model (Hammal 2006), so that an answer may name several or none.",
+        *map(describe_neutral, provenance.neutrals),
+        f"The classifier was “{provenance.classifier}”, with the model {provenance.model_digest[:12]}.",
+        provenance.fitted_on,
+    ]
+    if summary.duration_s:
+        sentences.append(
+            f"Of {summary.duration_s:.1f} s, {summary.usable_s:.1f} s gave a reading; the rest is left out of all "
+            f"shares. {summary.skipped_frames:,} frames were skipped."
+        )
+    return " ".join([*sentences, "The results describe what the face looked like, not what the person felt."])

@@ -1,0 +1,4 @@
+import "./thumbnails.js";
+import { find } from "../common/dom.js";
+
+find("#print", HTMLButtonElement).onclick = () => print();

@@ -1,0 +1,71 @@
+/** The lanes' data: the whole session coarsely, and the visible span finely once it has been fetched. */
+
+import { ask } from "./server.js";
+
+/**
+ * @typedef {object} Overview
+ * @property {number} start_s
+ * @property {number} end_s
+ * @property {number[]} times_s
+ * @property {Record<string, (number | null)[]>} lows
+ * @property {Record<string, (number | null)[]>} highs
+ * @property {Record<string, import("../strip.js").Run[]>} runs
+ */
+
+const SETTLE_MS = 120;
+
+export class Curves {
+  /** @type {Overview | null} */
+  whole = null;
+  /** @type {Overview | null} */
+  #detail = null;
+  /** @type {string[][]} */
+  #columns = [];
+  #timer = 0;
+  #view;
+  #onChange;
+
+  /**
+   * @param {import("./view.js").View} view
+   * @param {() => void} onChange
+   */
+  constructor(view, onChange) {
+    this.#view = view;
+    this.#onChange = onChange;
+    view.addEventListener("span", () => this.#refineSoon());
+  }
+
+  /** The finest data that covers the view. */
+  get visible() {
+    const [detail, view] = [this.#detail, this.#view];
+    return detail && detail.start_s <= view.startS && view.endS <= detail.end_s ? detail : this.whole;
+  }
+
+  /** @param {string[]} names */
+  async load(names) {
+    const columns = names.map((name) => ["column", name]);
+    this.#columns = columns;
+    const whole = await (await ask("overview", columns)).json();
+    if (columns !== this.#columns) return;
+    [this.whole, this.#detail] = [whole, null];
+    this.#onChange();
+    this.#refineSoon();
+  }
+
+  #refineSoon() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#refine(), SETTLE_MS);
+  }
+
+  /** Fetch half a screen more on each side, so that panning seldom falls back to the coarse data. */
+  async #refine() {
+    const { startS, endS, spanS } = this.#view;
+    const [visible, columns, timer] = [this.visible, this.#columns, this.#timer];
+    if (!visible || visible.end_s - visible.start_s < (visible === this.whole ? 1.5 : 3) * spanS) return;
+    const span = Object.entries({ start_s: Math.max(startS - spanS / 2, 0), end_s: endS + spanS / 2 });
+    const detail = await (await ask("overview", [...columns, ...span])).json();
+    if (columns !== this.#columns || (timer !== this.#timer && this.#detail === this.visible)) return;
+    this.#detail = detail;
+    this.#onChange();
+  }
+}

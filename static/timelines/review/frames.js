@@ -1,0 +1,41 @@
+/** Single frames with their outlines, fetched a few seconds at a time. */
+
+import { lastAtOrBefore } from "./search.js";
+import { ask } from "./server.js";
+
+/** @typedef {{outline: number[], width: number, height: number}} Face */
+/** @typedef {{reading: import("../evidence.js").Reading, face: Face | null}} Frame */
+
+const WINDOW_S = 2;
+const MOST_WINDOWS = 30;
+const ROUNDING_S = 0.0001;
+
+/** @type {Map<number, Promise<Frame[]>>} */
+const windows = new Map();
+
+/** @param {number} number */
+function framesOf(number) {
+  const span = Object.entries({ start_s: number * WINDOW_S, end_s: (number + 1) * WINDOW_S });
+  const frames = windows.get(number) ?? ask("frames", span).then(async (response) => (await response.json()).frames);
+  windows.delete(number);
+  windows.set(number, frames);
+  frames.catch(() => windows.delete(number));
+  if (windows.size > MOST_WINDOWS) windows.delete([...windows.keys()][0]);
+  return frames;
+}
+
+/**
+ * Return the last frame at or before a time, the one before that, and the one after.
+ * @param {number} timeS
+ * @returns {Promise<{previous?: Frame, current?: Frame, next?: Frame}>}
+ */
+export async function framesAround(timeS) {
+  const frames = await framesOf(Math.floor((timeS + ROUNDING_S) / WINDOW_S));
+  const place = lastAtOrBefore(frames, timeS + ROUNDING_S, ({ reading }) => reading.time_s);
+  return { previous: frames[place - 1], current: frames[place], next: frames[place + 1] };
+}
+
+/** @param {number} timeS */
+export function prefetchAfter(timeS) {
+  framesOf(Math.floor(timeS / WINDOW_S) + 1);
+}

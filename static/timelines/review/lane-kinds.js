@@ -1,0 +1,109 @@
+/** The three kinds of lane. Which lanes there are follows from the timeline's declarations alone. */
+
+import { colour, fillFor } from "../../common/palette.js";
+import { plain } from "../../common/words.js";
+import { drawRuns, drawTag, xOf } from "../strip.js";
+import { curveLane } from "./curve-lane.js";
+import { lastAtOrBefore } from "./search.js";
+import { review } from "./server.js";
+
+/** @typedef {import("./curves.js").Curves} Curves */
+/** @typedef {import("./server.js").TimedEvent} TimedEvent */
+/** @typedef {{context: CanvasRenderingContext2D, scale: import("../strip.js").Scale, top: number}} Place */
+/** @typedef {{text: string, colour?: string, dash?: number[]}} Caption */
+/**
+ * @typedef {object} Lane
+ * @property {string} title
+ * @property {string[]} columns
+ * @property {boolean} isShown
+ * @property {number} height
+ * @property {(place: Place, curves: Curves) => void} draw
+ * @property {(timeS: number, curves: Curves, toleranceS: number) => Caption[]} captionsAt
+ * @property {(timeS: number, toleranceS: number) => TimedEvent | undefined} [eventAt]
+ */
+
+/** @returns {Lane[]} labels first, then the kinds of event that occur, then curves */
+export function declaredLanes() {
+  const isText = (/** @type {{columns: string[]}} */ lane) => review.text_columns.includes(lane.columns[0]);
+  const events = Object.entries(review.event_kinds)
+    .map(([kind, title]) => ({ title, events: review.events.filter((event) => event.kind === kind) }))
+    .filter((each) => each.events.length);
+  return [
+    ...review.lanes.filter(isText).map(labelLane),
+    ...events.map((each) => eventLane(each.title, each.events)),
+    ...review.lanes.filter((lane) => !isText(lane)).map(curveLane),
+  ];
+}
+
+/**
+ * People's own words stay as they wrote them; Mien's labels are put in plain words.
+ * @param {TimedEvent} event
+ */
+export function labelOf({ kind, label }) {
+  return ["note", "marker"].includes(kind) ? label : plain(label);
+}
+
+/**
+ * @param {import("./server.js").DeclaredLane} declared
+ * @returns {Lane}
+ */
+function labelLane({ title, columns, is_shown: isShown }) {
+  const height = 34;
+  const runsOf = (/** @type {Curves} */ curves) => curves.visible?.runs[columns[0]] ?? [];
+  return {
+    title,
+    columns,
+    isShown,
+    height,
+    draw: ({ context, scale, top }, curves) => drawRuns(context, scale, runsOf(curves), top, height),
+    captionsAt(timeS, curves) {
+      const run = runsOf(curves)[lastAtOrBefore(runsOf(curves), timeS, ([startS]) => startS)];
+      return run && timeS <= run[1] ? [{ text: plain(run[2]) }] : [];
+    },
+  };
+}
+
+/**
+ * @param {string} title
+ * @param {TimedEvent[]} events
+ * @returns {Lane}
+ */
+function eventLane(title, events) {
+  const height = 20;
+  /** @type {NonNullable<Lane["eventAt"]>} */
+  const eventAt = (timeS, toleranceS) =>
+    events.findLast(
+      (each) => each.onset_s - toleranceS <= timeS && timeS <= each.onset_s + each.duration_s + toleranceS,
+    );
+  return {
+    title,
+    columns: [],
+    isShown: true,
+    height,
+    eventAt,
+    draw({ context, scale, top }) {
+      for (const [index, event] of events.entries()) {
+        const [left, right] = [xOf(scale, event.onset_s), xOf(scale, event.onset_s + event.duration_s)];
+        if (right < 0 || left > scale.width) continue;
+        context.fillStyle = fillOf(event);
+        context.fillRect(left, top, Math.max(right - left - 1, 2), height);
+        const reach = event.duration_s
+          ? right
+          : Math.min(xOf(scale, events[index + 1]?.onset_s ?? scale.endS), left + 110);
+        if (reach - left > 30)
+          drawTag(context, labelOf(event), Math.max(left, 0), Math.min(reach, scale.width), top + height / 2);
+      }
+    },
+    captionsAt(timeS, _, toleranceS) {
+      const event = eventAt(timeS, toleranceS);
+      const author = event?.details.author ? ` (${event.details.author})` : "";
+      return event ? [{ text: labelOf(event) + author }] : [];
+    },
+  };
+}
+
+/** @param {TimedEvent} event */
+function fillOf({ kind, label }) {
+  const isAnswer = !["note", "marker"].includes(kind) && /^[a-z|]+$/.test(label) && colour(label.split("|")[0]);
+  return isAnswer || kind === "gap" ? fillFor(label) : colour("accent");
+}

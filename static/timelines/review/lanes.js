@@ -1,0 +1,147 @@
+/** The stack of lanes on one time axis, with the playhead, the marked span and the values under the pointer. */
+
+import { freshSurface, throttled } from "../../common/canvas.js";
+import { find } from "../../common/dom.js";
+import { colour, keepDrawn } from "../../common/palette.js";
+import { clock } from "../../common/words.js";
+import { drawAxis, xOf } from "../strip.js";
+import { Curves } from "./curves.js";
+import { declaredLanes } from "./lane-kinds.js";
+
+const AXIS_HEIGHT = 22;
+const TITLE_HEIGHT = 22;
+const REACH_PX = 3;
+const CHOICES_KEY = "mien.lanes";
+
+export class Lanes {
+  element = find("#lanes", HTMLElement);
+  #base = find("#lanes-base", HTMLCanvasElement);
+  #overlay = find("#lanes-overlay", HTMLCanvasElement);
+  #all = declaredLanes();
+  /** @type {{lane: import("./lane-kinds.js").Lane, top: number}[]} */
+  #shown = [];
+  #view;
+  #curves;
+
+  /** @param {import("./view.js").View} view */
+  constructor(view) {
+    const drawOverlay = throttled(() => this.#drawOverlay());
+    const draw = throttled(() => {
+      this.#drawLanes();
+      this.#drawOverlay();
+    });
+    this.#view = view;
+    this.#curves = new Curves(view, draw);
+    view.addEventListener("span", draw);
+    for (const change of ["time", "mark", "hover"]) view.addEventListener(change, drawOverlay);
+    keepDrawn(this.#base, draw);
+    this.#offerChoices();
+    this.#arrange();
+  }
+
+  get secondsPerPx() {
+    return this.#view.spanS / this.element.clientWidth;
+  }
+
+  /** @param {MouseEvent} pointer */
+  timeAt({ clientX }) {
+    return this.#view.startS + (clientX - this.element.getBoundingClientRect().left) * this.secondsPerPx;
+  }
+
+  /** @param {MouseEvent} pointer */
+  eventAt(pointer) {
+    const y = pointer.clientY - this.element.getBoundingClientRect().top;
+    const found = this.#shown.find(({ lane, top }) => top <= y && y <= top + lane.height);
+    return found?.lane.eventAt?.(this.timeAt(pointer), REACH_PX * this.secondsPerPx);
+  }
+
+  #offerChoices() {
+    /** @type {Record<string, boolean>} */
+    const chosen = JSON.parse(localStorage.getItem(CHOICES_KEY) ?? "{}");
+    for (const lane of this.#all) {
+      lane.isShown = chosen[lane.title] ?? lane.isShown;
+      const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: lane.isShown });
+      box.onchange = () => {
+        chosen[lane.title] = lane.isShown = box.checked;
+        localStorage.setItem(CHOICES_KEY, JSON.stringify(chosen));
+        this.#arrange();
+      };
+      find("#lane-choices", HTMLElement).appendChild(document.createElement("label")).append(box, ` ${lane.title}`);
+    }
+  }
+
+  #arrange() {
+    let bottom = AXIS_HEIGHT;
+    const shown = this.#all.filter((lane) => lane.isShown);
+    this.#shown = shown.map((lane) => {
+      bottom += TITLE_HEIGHT + lane.height;
+      return { lane, top: bottom - lane.height };
+    });
+    this.element.style.height = `${bottom}px`;
+    this.#curves.load(shown.flatMap((lane) => lane.columns));
+  }
+
+  #drawLanes() {
+    const { context, width } = freshSurface(this.#base);
+    const scale = { startS: this.#view.startS, endS: this.#view.endS, width };
+    drawAxis(context, scale, 0);
+    for (const { lane, top } of this.#shown) {
+      context.fillStyle = colour("page");
+      context.fillRect(0, top, width, lane.height);
+      lane.draw({ context, scale, top }, this.#curves);
+    }
+    this.element.ariaBusy = String(!this.#curves.whole);
+  }
+
+  #drawOverlay() {
+    const { context, width, height } = freshSurface(this.#overlay);
+    const { startS, endS, timeS, hoverS, marked } = this.#view;
+    const x = (/** @type {number} */ atS) => Math.round(xOf({ startS, endS, width }, atS));
+    context.fillStyle = colour("accent");
+    if (marked) {
+      context.globalAlpha = 0.18;
+      context.fillRect(x(marked[0]), 0, x(marked[1]) - x(marked[0]), height);
+      context.globalAlpha = 1;
+    }
+    context.fillRect(Math.min(x(timeS), width - 1) - 1, 0, 2, height);
+    context.textAlign = "left";
+    if (hoverS !== null) {
+      const left = Math.min(x(hoverS) + 2, width - 70);
+      context.fillStyle = colour("card");
+      context.fillRect(left, 2, 70, AXIS_HEIGHT - 4);
+      context.fillStyle = colour("ink");
+      context.fillRect(x(hoverS), 0, 1, height);
+      context.fillText(clock(hoverS, 2), left + 3, 12);
+    }
+    for (const { lane, top } of this.#shown) {
+      const captions = lane.captionsAt(hoverS ?? timeS, this.#curves, REACH_PX * this.secondsPerPx);
+      drawTitle(context, lane.title, captions, top - 8);
+    }
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} title
+ * @param {import("./lane-kinds.js").Caption[]} captions
+ * @param {number} y
+ */
+function drawTitle(context, title, captions, y) {
+  context.save();
+  context.fillStyle = colour("ink");
+  context.font = `600 ${context.font}`;
+  context.fillText(title, 0, y);
+  let x = context.measureText(title).width + 14;
+  context.restore();
+  context.fillStyle = colour("muted");
+  for (const { text, colour: ink, dash } of captions) {
+    if (ink) {
+      Object.assign(context, { strokeStyle: ink, lineWidth: 2 });
+      context.setLineDash(dash ?? []);
+      context.stroke(new Path2D(`M${x} ${y}h14`));
+      x += 18;
+    }
+    context.fillText(text, x, y);
+    x += context.measureText(text.replace(/ [-\d.]*$/, " 0.00")).width + 10; // so that names hold still as values change
+  }
+}

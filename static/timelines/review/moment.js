@@ -1,0 +1,88 @@
+/** The face and the evidence at the playhead. */
+
+import { freshSurface } from "../../common/canvas.js";
+import { find, showText } from "../../common/dom.js";
+import { colour, keepDrawn } from "../../common/palette.js";
+import { plain } from "../../common/words.js";
+import { Evidence } from "../evidence.js";
+import { traceOutline } from "../outline.js";
+import { framesAround } from "./frames.js";
+import { review } from "./server.js";
+
+const GAP_GRACE_S = 0.05; // a gap's onset is its last frame's time, and that frame is still to be seen
+
+export class Moment {
+  #canvas = find("#face", HTMLCanvasElement);
+  #evidence = new Evidence();
+  #isFetching = false;
+  #view;
+  #video;
+
+  /**
+   * @param {import("./view.js").View} view
+   * @param {HTMLVideoElement | null} video
+   */
+  constructor(view, video) {
+    this.#view = view;
+    this.#video = video;
+    view.addEventListener("time", () => this.refresh());
+    keepDrawn(this.#canvas, () => this.refresh());
+  }
+
+  /** One fetch at a time: scrubbing shows where the playhead is now, not every place that it passed. */
+  async refresh() {
+    if (this.#isFetching) return;
+    const timeS = this.#view.timeS;
+    this.#isFetching = true;
+    try {
+      this.#show(timeS, (await framesAround(timeS)).current);
+    } catch {
+      this.#evidence.showNone("not loaded", "The server did not answer. Reload the page.");
+    }
+    this.#isFetching = false;
+    if (timeS !== this.#view.timeS) this.refresh();
+  }
+
+  /**
+   * @param {number} timeS
+   * @param {import("./frames.js").Frame | undefined} frame
+   */
+  #show(timeS, frame) {
+    const now = review.events.filter((each) => each.onset_s <= timeS && timeS < each.onset_s + each.duration_s);
+    const gap = now.find(({ kind, onset_s: onsetS }) => kind === "gap" && timeS > onsetS + GAP_GRACE_S);
+    const correction = now.findLast(({ kind }) => kind === "correction");
+    if (frame && !gap) this.#evidence.show(frame.reading);
+    else this.#evidence.showNone("no frames", gap ? `A gap: ${plain(gap.label)}.` : "");
+    const corrected = correction && `${correction.details.author} corrected this to ${correction.label}.`;
+    showText(find("#corrected", HTMLElement), corrected ?? null);
+    drawFace(this.#canvas, gap ? null : frame?.face, Boolean(this.#video?.checkVisibility() && this.#video.videoWidth));
+  }
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {import("./frames.js").Face | null | undefined} face
+ * @param {boolean} [isOverVideo] in its place in the picture, rather than filling the canvas
+ */
+export function drawFace(canvas, face, isOverVideo = false) {
+  const { context, width, height } = freshSurface(canvas);
+  if (!face) return;
+  const box = isOverVideo ? { x: face.width / 2, y: face.height / 2, ...face } : boxAround(face.outline);
+  const zoom = Math.min(width / box.width, height / box.height);
+  context.transform(zoom, 0, 0, zoom, width / 2 - zoom * box.x, height / 2 - zoom * box.y);
+  traceOutline(context, review.curves, face.outline);
+  Object.assign(context, { lineWidth: (isOverVideo ? 1 : 1.5) / zoom, lineJoin: "round" });
+  context.strokeStyle = isOverVideo ? "#8ff0ff" : colour("accent");
+  context.stroke();
+}
+
+/**
+ * A square whose size follows the outline's width alone, so that opening the mouth does not shrink the face.
+ * @param {number[]} tenths
+ */
+function boxAround(tenths) {
+  const [xs, ys] = [0, 1].map((axis) => tenths.filter((_, index) => index % 2 === axis).map((value) => value / 10));
+  const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
+  const side = Math.max(1.35 * (right - left), 1.05 * (bottom - top));
+  return { x: (left + right) / 2, y: (top + bottom) / 2, width: side, height: side };
+}

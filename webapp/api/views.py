@@ -1,0 +1,127 @@
+"""The API's routes. docs/api.md describes them."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.core.paginator import InvalidPage, Paginator
+from django.http import Http404, HttpResponseBase, JsonResponse
+from django.utils import timezone
+
+from analysis.errors import MienError
+from analysis.timeline.annotations import MARKER
+from analysis.timeline.layout import Event
+from webapp.accounts.refusals import checked
+from webapp.accounts.visitor import Request
+from webapp.api.endpoint import endpoint
+from webapp.capture.models import Recording
+from webapp.timelines.access import chosen_timeline, get_session, get_timeline
+from webapp.timelines.filters import SessionFilter
+from webapp.timelines.forms import SecondsField, SpanForm
+from webapp.timelines.models import Annotation, Session
+from webapp.timelines.views.exports import export_many, export_one
+
+PAGE_SIZE = 100
+LONGEST_WINDOW_S = 60
+
+
+class MarkerForm(forms.Form):
+    label = forms.CharField(max_length=200, label="label")
+    time_s = SecondsField(required=False, label="time_s")
+    duration_s = SecondsField(required=False, label="duration_s")
+
+
+@endpoint("GET")
+def sessions(request: Request) -> JsonResponse:
+    matching = checked(SessionFilter(request.GET)).apply(Session.objects.visible_to(request.visitor))
+    pages = Paginator(matching.select_related("timeline").prefetch_related("tags"), PAGE_SIZE)
+    try:
+        page = pages.page(request.GET.get("page", 1))
+    except InvalidPage:
+        raise Http404(f"There are pages 1 to {pages.num_pages}.") from None
+    return JsonResponse({"count": pages.count, "pages": pages.num_pages, "sessions": list(map(_describe, page))})
+
+
+@endpoint("GET")
+def session(request: Request, session_id: UUID) -> JsonResponse:
+    found = get_session(request, session_id)
+    answer = _describe(found) | {"timelines": list(found.timelines.filter(is_draft=False).values_list("pk", flat=True))}
+    if found.timeline_id:
+        timeline = chosen_timeline(request, found)
+        answer["summary"] = asdict(timeline.summary) | {"shares": timeline.summary.shares}
+    return JsonResponse(answer)
+
+
+@endpoint("GET")
+def events(request: Request, session_id: UUID) -> JsonResponse:
+    return JsonResponse({"events": list(map(asdict, get_timeline(request, session_id).events_and_annotations()))})
+
+
+@endpoint("GET")
+def frames(request: Request, session_id: UUID) -> JsonResponse:
+    timeline = get_timeline(request, session_id)
+    start_s, end_s = checked(SpanForm(request.GET)).span_s
+    if end_s - start_s > LONGEST_WINDOW_S:
+        raise MienError(f"Ask for at most {LONGEST_WINDOW_S} s at a time, or download frames.csv.")
+    rows = timeline.rows_around(start_s, end_s)
+    return JsonResponse({"frames": [row for row in rows if start_s <= float(row["time_s"] or 0) < end_s]})
+
+
+@endpoint("POST")
+def markers(request: Request, session_id: UUID | None = None) -> HttpResponseBase:
+    received_at = timezone.now()
+    found = get_session(request, session_id) if session_id else _being_recorded(request)
+    values = checked(MarkerForm(_json_object(request))).cleaned_data
+    if (time_s := values["time_s"]) is None:
+        recording = Recording.objects.filter(session=found, is_stopped=False).first()
+        if recording is None:
+            raise MienError("This session is not being recorded, so give the marker's time_s.")
+        time_s = round(recording.time_s_at(received_at), 4)
+    marker = Event(MARKER.name, time_s, values["duration_s"] or 0.0, values["label"])
+    Annotation.add(found, request.visitor.become_owner(), [marker])
+    return JsonResponse({"session": found.pk, **asdict(marker)}, status=201)
+
+
+export = endpoint("GET")(export_one)
+export_sessions = endpoint("GET")(export_many)
+
+
+def _being_recorded(request: Request) -> Session:
+    recording = list(Session.objects.owned_by(request.visitor).filter(state=Session.State.RECORDING)[:2])
+    if not recording:
+        raise Http404("None of your sessions is being recorded.")
+    if len(recording) > 1:
+        raise MienError("Several of your sessions are being recorded, so name one by its identifier.")
+    return recording[0]
+
+
+def _json_object(request: Request) -> dict[str, Any]:
+    try:
+        content = json.loads(request.body)
+    except (ValueError, RecursionError):
+        content = None
+    if not isinstance(content, dict) or any(isinstance(value, list | dict) for value in content.values()):
+        raise MienError('The body must be one flat JSON object, such as {"label": "stimulus 1"}.')
+    if unknown := content.keys() - MarkerForm.base_fields.keys():
+        raise MienError(f"A marker has {', '.join(MarkerForm.base_fields)}, but no {min(unknown)}.")
+    return content
+
+
+def _describe(session: Session) -> dict[str, Any]:
+    timeline = session.timeline if session.state == Session.State.READY else None
+    return {
+        "id": session.pk,
+        "title": str(session),
+        "started_at": session.started_at,
+        "origin": session.origin,
+        "state": session.state,
+        "subject": session.subject_code,
+        "condition": session.condition,
+        "tags": [tag.name for tag in session.tags.all()],
+        "timeline": session.timeline_id,
+        "model": timeline and timeline.model_id,
+        "duration_s": timeline and timeline.duration_s,
+        "usable_s": timeline and timeline.usable_s,
+    }

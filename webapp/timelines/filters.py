@@ -1,0 +1,79 @@
+"""Which sessions a list, an export or a script asks for."""
+
+from datetime import date, datetime, time
+from typing import Any
+
+from django import forms
+from django.db.models import Exists, F, OuterRef, Q
+from django.db.models.functions import Lower, NullIf
+from django.utils import timezone
+
+from analysis.timeline.summary import GROUPS
+from webapp.timelines.models import Annotation, GroupTotal, Tag
+from webapp.timelines.models.session import SessionQuerySet
+
+_USABLE_SHARE = F("timeline__usable_s") / NullIf(F("timeline__duration_s"), 0.0)
+_ORDERS = {
+    "newest": ("Newest first", F("started_at").desc()),
+    "oldest": ("Oldest first", F("started_at").asc()),
+    "longest": ("Longest first", F("timeline__duration_s").desc(nulls_last=True)),
+    "usable": ("Least usable first", _USABLE_SHARE.asc(nulls_last=True)),
+    "title": ("By title", Lower("title").asc()),
+}
+_QUALITIES = {
+    "good": ("At least 90% usable", Q(usable_share__gte=0.9)),
+    "fair": ("At least 50% usable", Q(usable_share__gte=0.5)),
+    "poor": ("Under 50% usable", Q(usable_share__lt=0.5)),
+}
+_DATE = forms.DateInput({"type": "date"})
+
+
+def _choices(options: dict[str, tuple[str, Any]]) -> list[tuple[str, str]]:
+    return [(name, label) for name, (label, _) in options.items()]
+
+
+class SessionFilter(forms.Form):
+    q = forms.CharField(label="Search", required=False, max_length=200, widget=forms.SearchInput)
+    since = forms.DateField(label="From", required=False, widget=_DATE, input_formats=["%Y-%m-%d"])
+    until = forms.DateField(label="To", required=False, widget=_DATE, input_formats=["%Y-%m-%d"])
+    tag = forms.CharField(required=False, widget=forms.TextInput({"list": "known-tags"}))
+    expression = forms.ChoiceField(
+        label="Has an episode of", required=False, choices=[("", "Anything"), *((name, name) for name in GROUPS[1:])]
+    )
+    quality = forms.ChoiceField(required=False, choices=[("", "Any"), *_choices(_QUALITIES)])
+    sort = forms.ChoiceField(required=False, choices=_choices(_ORDERS))
+
+    def apply(self, sessions: SessionQuerySet) -> SessionQuerySet:
+        """Return the matching sessions in order. A filter that is not understood matches none, rather than all."""
+        if not self.is_valid():
+            return sessions.none()
+        wanted = self.cleaned_data
+        conditions = [_mentions(word) for word in wanted["q"].split()]
+        if wanted["since"]:
+            conditions.append(Q(started_at__gte=_local(wanted["since"], time.min)))
+        if wanted["until"]:
+            conditions.append(Q(started_at__lte=_local(wanted["until"], time.max)))
+        if wanted["tag"]:
+            conditions.append(_has_tag(name=wanted["tag"].casefold()))
+        if wanted["expression"]:
+            totals = GroupTotal.objects.filter(timeline=OuterRef("timeline"), group=wanted["expression"])
+            conditions.append(Q(Exists(totals.filter(episodes__gt=0))))
+        if wanted["quality"]:
+            conditions.append(_QUALITIES[wanted["quality"]][1])
+        order = _ORDERS[wanted["sort"] or "newest"][1]
+        return sessions.alias(usable_share=_USABLE_SHARE).filter(*conditions).order_by(order, "pk")
+
+
+def _mentions(word: str) -> Q:
+    in_text = Q(title__icontains=word) | Q(subject_code__icontains=word) | Q(condition__icontains=word)
+    notes = Annotation.objects.filter(kind=Annotation.Kind.NOTE, label__icontains=word)
+    return in_text | _has_tag(name__contains=word.casefold()) | Q(pk__in=notes.values("session"))
+
+
+def _has_tag(**lookup: str) -> Q:
+    return Q(pk__in=Tag.objects.filter(**lookup).values("session"))
+
+
+def _local(day: date, moment: time) -> datetime:
+    safe_day = min(max(day, date(1970, 1, 2)), date(9000, 1, 1))  # year 1 or 9999 would overflow on the way to UTC
+    return timezone.make_aware(datetime.combine(safe_day, moment))

@@ -1,0 +1,137 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxLengthValidator
+
+from analysis.errors import MienError
+from analysis.expression.labels import EXPRESSIONS
+from analysis.timeline.layout import Event
+from analysis.timeline.neutrals import check_span
+from webapp.timelines.models import Annotation, Session, StoredModel, Timeline
+from webapp.timelines.models.session import SessionQuerySet
+from webapp.timelines.reading import NeutralWish
+
+MOST_TAGS = 30
+MOST_COMPARED = 25
+LONGEST_S = 10 * 24 * 3600
+
+
+class SecondsField(forms.FloatField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"min_value": 0, "max_value": LONGEST_S} | options)
+
+
+class SpanForm(forms.Form):
+    start_s = SecondsField(label="From (s)")
+    end_s = SecondsField(label="To (s)")
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("end_s", LONGEST_S) < self.cleaned_data.get("start_s", 0):
+            raise ValidationError("The span ends before it starts.")
+
+    @property
+    def span_s(self) -> tuple[float, float]:
+        return self.cleaned_data["start_s"], self.cleaned_data["end_s"]
+
+
+class DetailsForm(forms.ModelForm):  # type: ignore[type-arg]
+    tags = forms.CharField(required=False, max_length=2000, help_text="With commas between them.")
+
+    class Meta:
+        model = Session
+        fields = ("title", "subject_code", "condition")
+
+    def clean_tags(self) -> set[str]:
+        names = {" ".join(name.split()).casefold() for name in self.cleaned_data["tags"].split(",")} - {""}
+        if len(names) > MOST_TAGS or any(len(name) > 40 for name in names):
+            raise ValidationError(f"A session can have {MOST_TAGS} tags, of up to 40 characters each.")
+        return names
+
+    def save(self, commit: bool = True) -> Session:
+        session: Session = self.instance
+        session.save(update_fields=self.Meta.fields)  # a job or a recording may be changing the other fields
+        session.set_tags(self.cleaned_data["tags"])
+        return session
+
+
+class AnnotationForm(SpanForm):
+    note = forms.CharField(required=False, max_length=2000)
+    correction = forms.ChoiceField(
+        label="Correct the label to",
+        required=False,
+        choices=[("", "Leave it"), *((name, name) for name in (*EXPRESSIONS, "unknown"))],
+    )
+
+    def clean(self) -> None:
+        super().clean()
+        values = self.cleaned_data
+        if not self.errors and not (values["note"] or values["correction"]):
+            raise ValidationError("Write a note or choose a label.")
+        if not self.errors and values["correction"] and values["start_s"] == values["end_s"]:
+            raise ValidationError("A correction needs a span that ends after it starts.")
+
+    def events(self) -> list[Event]:
+        values = self.cleaned_data
+        return [
+            Event(kind, values["start_s"], values["end_s"] - values["start_s"], values[kind])
+            for kind in (Annotation.Kind.NOTE.value, Annotation.Kind.CORRECTION.value)
+            if values[kind]
+        ]
+
+
+class MarkerImportForm(forms.Form):
+    file = forms.FileField(label="Table of markers", widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"}))
+    offset_s = forms.FloatField(
+        label="Clock offset (s)", initial=0, help_text="Added to each time in the table to give the session's time."
+    )
+
+
+class SelectionForm(forms.Form):
+    def __init__(self, data: Any, sessions: SessionQuerySet) -> None:
+        super().__init__(data)
+        self.fields["session"] = forms.ModelMultipleChoiceField(
+            sessions,
+            label="To compare",
+            validators=[MaxLengthValidator(MOST_COMPARED, f"tick at most {MOST_COMPARED} sessions.")],
+            error_messages={"required": "tick some sessions.", "invalid_choice": "one of these has no timeline."},
+        )
+
+
+class ReadAgainForm(forms.Form):
+    start_s = SecondsField(label="From (s)", required=False)
+    end_s = SecondsField(label="To (s)", required=False)
+
+    def __init__(self, data: Any, timeline: Timeline, offered: Sequence[StoredModel]) -> None:
+        super().__init__(data, initial={"model": timeline.model_id}, prefix="again")
+        self._timeline = timeline
+        self._models = {model.digest: model for model in (timeline.model, *offered)}
+        neutrals = [("same", "The same")]
+        if timeline.session.origin != Session.Origin.PICTURE:
+            neutrals += [("span", "The span below"), ("found", "Wherever the face is most at rest")]
+        if not timeline.follows_log and timeline.session.origin == Session.Origin.CAMERA:
+            neutrals.append(("recorded", "As recorded"))
+        self.fields["model"] = forms.ChoiceField(
+            label="Classifier", choices=[(digest, str(model)) for digest, model in self._models.items()]
+        )
+        self.fields["neutral"] = forms.ChoiceField(choices=neutrals)
+
+    def clean(self) -> None:
+        values = self.cleaned_data
+        if values.get("neutral") == "span" and not self.errors:
+            if values["start_s"] is None or values["end_s"] is None:
+                raise ValidationError("Give the span in which the face is at rest, or mark it on the timeline.")
+            try:
+                check_span(values["start_s"], values["end_s"])
+            except MienError as error:
+                raise ValidationError(str(error)) from error
+
+    def choice(self) -> tuple[StoredModel, NeutralWish]:
+        values, timeline = self.cleaned_data, self._timeline
+        wish: NeutralWish = values["neutral"]
+        if wish == "span":
+            wish = [values["start_s"], values["end_s"]]
+        elif wish == "same":
+            wish = "recorded" if timeline.follows_log else timeline.neutrals[0].to_data()
+        return self._models[values["model"]], wish

@@ -1,0 +1,1 @@
+"""Views fetch, authorise and render."""

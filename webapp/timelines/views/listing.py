@@ -1,0 +1,62 @@
+"""Many sessions: the list, side by side, and taking over a guest's."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from analysis.expression.labels import EXPRESSIONS
+from analysis.timeline.summary import GROUPS
+from webapp.accounts.refusals import checked, explains_refusals
+from webapp.accounts.visitor import Request
+from webapp.timelines.filters import SessionFilter
+from webapp.timelines.forms import SelectionForm
+from webapp.timelines.models import Annotation, Session, Tag
+from webapp.timelines.streaming import EXPORTS
+from webapp.timelines.totals import totals_of
+
+PAGE_SIZE = 25
+
+
+def session_list(request: Request) -> HttpResponse:
+    visitor = request.visitor
+    visible = Session.objects.visible_to(visitor)
+    form = SessionFilter(request.GET, label_suffix="")
+    sessions = form.apply(visible)
+    page = Paginator(sessions.values_list("pk", flat=True), PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = Session.objects.with_thumbnails().in_bulk(list(page))  # joined for these alone, not for all before sorting
+    context = {
+        "form": form,
+        "page": page,
+        "sessions": [rows[key] for key in page if key in rows],
+        "totals": totals_of(sessions),
+        "known_tags": Tag.objects.filter(session__in=visible).values_list("name", flat=True).distinct()[:200],
+        "guest_sessions": Session.objects.filter(owner__in=visitor.as_guest).count() if visitor.user else 0,
+        "exports": EXPORTS,
+    }
+    return render(request, "timelines/list.html", context)
+
+
+@explains_refusals
+def compare(request: Request) -> HttpResponse:
+    form = SelectionForm(request.GET, Session.objects.visible_to(request.visitor).filter(timeline__isnull=False))
+    timelines = [session.timeline for session in checked(form).cleaned_data["session"]]
+    context = {
+        "timelines": timelines,
+        "end_s": max(timeline.duration_s for timeline in timelines),
+        "rows": [(group, [timeline.summary.shares.get(group) for timeline in timelines]) for group in GROUPS],
+        "mixes_models": len({timeline.model_id for timeline in timelines}) > 1,
+        "expressions": EXPRESSIONS,
+    }
+    return render(request, "timelines/compare.html", context)
+
+
+@require_POST
+def take_over(request: Request) -> HttpResponse:
+    if request.visitor.user:
+        guest, owner = request.visitor.as_guest, request.visitor.become_owner()
+        Annotation.objects.filter(author__in=guest).update(author=owner)
+        count = Session.objects.filter(owner__in=guest).update(owner=owner)
+        messages.success(request, f"{count} session(s) now belong to your account.")
+    return redirect("timelines:list")
