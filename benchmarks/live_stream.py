@@ -13,6 +13,7 @@ from tests.harness.clips import frames_of, write_camera
 from tests.harness.processes import redis_server, serving, working
 
 _WARM_UP_S = 3
+_UPLOADS = 12
 
 _PROBE = """
 window.probe = { sent: [], readAtMs: {} };
@@ -40,6 +41,8 @@ def main() -> None:
     parser.add_argument("clip", type=Path, help="a webcam clip, played at 640 by 480 and 30 frames a second")
     parser.add_argument("--celery", action="store_true", help="through Redis and a worker, rather than on threads")
     parser.add_argument("--seconds", type=int, default=60)
+    parser.add_argument("--upload", action="store_true", help="while uploads of the same clip are being analysed")
+    parser.add_argument("--keep-video", action="store_true")
     args = parser.parse_args()
 
     with ExitStack() as stack:
@@ -57,9 +60,18 @@ def main() -> None:
             page.fill(f"[name={field}]", "benchmark" if field == "username" else "a long passphrase")
         page.keyboard.press("Enter")
         page.wait_for_url("**/sessions/")
-        page.goto(f"{server.url}/record/")
+        if args.upload:
+            page.goto(f"{server.url}/upload/")
+            page.set_input_files("#files", [args.clip] * _UPLOADS)
+            page.click("#start")
+            page.locator("#rows a[href]").nth(_UPLOADS - 1).wait_for(timeout=300_000)
+        page.goto(f"{server.url}/record/{'?keep_video=on' if args.keep_video else ''}")
         page.wait_for_timeout(1000 * (_WARM_UP_S + args.seconds + 1))
         probe = page.evaluate("probe")
+        if args.upload:
+            page.on("dialog", lambda dialog: dialog.accept())
+            page.goto(f"{server.url}/upload/")
+            print(f"{page.locator('#rows li').count()} of {_UPLOADS} uploads were still unfinished at the end")
 
     start_ms = probe["sent"][0][1] + 1000 * _WARM_UP_S
     sent = [each for each in probe["sent"] if each[1] >= start_ms and str(each[0]) in probe["readAtMs"]]

@@ -1,12 +1,13 @@
 /** The recording page: ties the camera, the link and the controls together. */
 
 import { csrfHeader, find, pageData, setText, showText } from "../common/dom.js";
+import { Keeper } from "../videos/keeper.js";
 import { Camera } from "./camera.js";
 import { Display } from "./display.js";
 import { Link } from "./link.js";
 import { Sender } from "./sender.js";
 
-/** @typedef {{page: string, socket: string, results: string}} Addresses */
+/** @typedef {{page: string, socket: string, results: string, video: string | null}} Addresses */
 
 const buttons = {
   stop: find("#stop", HTMLButtonElement),
@@ -24,6 +25,8 @@ let addresses = pageData("addresses");
 let link = null;
 /** @type {{sender: Sender, welcome: import("./protocol.js").Welcome} | null} set once the server has answered */
 let live = null;
+/** @type {Keeper | null} */
+let keeper = null;
 let isBroken = false;
 
 const camera = new Camera(find("#video", HTMLVideoElement), {
@@ -44,6 +47,7 @@ async function start(cameraId) {
   try {
     await camera.open(cameraId);
     addresses ??= await createSession();
+    if (addresses.video) keeper ??= new Keeper(addresses.video, (text) => setText(find("#keeping", HTMLElement), text));
     link ??= new Link(addresses, { onReply, onBroken, onRefused });
   } catch (error) {
     showProblem(/** @type {Error} */ (error).message, { canRetry: true });
@@ -53,7 +57,7 @@ async function start(cameraId) {
 
 /** @returns {Promise<Addresses>} */
 async function createSession() {
-  const response = await fetch(location.pathname, { method: "POST", headers: csrfHeader() }).catch(() => null);
+  const response = await fetch(location.href, { method: "POST", headers: csrfHeader() }).catch(() => null);
   if (response?.status !== 201) throw new Error("The server did not start a session. Reload the page.");
   const created = await response.json();
   history.replaceState(null, "", created.page); // so that reloading resumes
@@ -64,7 +68,10 @@ async function createSession() {
 function onReply(reply) {
   if (reply.type === "welcome" && link) {
     if (!live) enableControls(true);
-    live = { sender: live?.sender ?? new Sender(link.outbox), welcome: reply };
+    live = {
+      sender: live?.sender ?? new Sender(link.outbox, { onFrame: keepVideo, onGap: () => keeper?.stop() }),
+      welcome: reply,
+    };
   } else if (reply.type === "acknowledgement") {
     isBroken = false;
     showText(connection, null);
@@ -76,8 +83,21 @@ function onReply(reply) {
     display.showReading(reading, reply, live.sender.skippedInAll);
   } else if (reply.type === "finished" && addresses) {
     isBroken = false;
-    location.replace(addresses.results);
+    leaveFor(addresses.results);
   }
+}
+
+function keepVideo() {
+  if (!live || !camera.stream) return;
+  const { sender, welcome } = live;
+  keeper?.start(camera.stream, () => welcome.offset_s + sender.clock.nowS());
+}
+
+/** @param {string} url */
+async function leaveFor(url) {
+  if (keeper?.isSending) endCapture("stopped", "Saving the video…");
+  await keeper?.finish();
+  location.replace(url);
 }
 
 /** @param {string} reason */
@@ -103,6 +123,7 @@ function onRefused(reason) {
  * @param {string} text
  */
 function endCapture(headline, text) {
+  keeper?.stop();
   camera.close();
   enableControls(false);
   display.hold(headline, text);
@@ -153,13 +174,16 @@ buttons.stop.onclick = () => {
   live?.sender.mark("stop");
 };
 cameras.onchange = () => {
+  keeper?.stop();
   live?.sender.mark("camera_changed");
   start(cameras.value);
 };
 navigator.mediaDevices?.addEventListener("devicechange", listCameras);
 document.addEventListener("visibilitychange", () => document.hidden && live?.sender.interrupt("tab_hidden"));
 addEventListener("pageshow", (event) => event.persisted && location.reload());
-addEventListener("beforeunload", (event) => isBroken && !link?.outbox.isEmpty && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if ((isBroken && !link?.outbox.isEmpty) || keeper?.isSending) event.preventDefault();
+});
 
 if (addresses) {
   // Going back, or a restored tab, must not start recording by itself.

@@ -5,8 +5,8 @@
 /** @typedef {[centreX: number, centreY: number, side: number]} Region */
 
 /**
- * @typedef {{type: "welcome", segment: number, acknowledged: number, credits: number, columns: string[],
- *   curves: Record<string, number>}} Welcome
+ * @typedef {{type: "welcome", segment: number, offset_s: number, acknowledged: number, credits: number,
+ *   columns: string[], curves: Record<string, number>}} Welcome
  * @typedef {{type: "sighting", region: Region | null, outline: number[] | null, advice: string | null}} Sighting
  * @typedef {{type: "reading", sequence: number, cells: (number | string | null)[], neutral_doubt: string | null,
  *   taking_neutral: {progress: number, problem: string | null} | null}} ReadingReply

@@ -18,9 +18,14 @@ export class Sender {
   /** @type {number | null} the camera's count at the last frame; null in a gap */
   #presented = null;
   #outbox;
+  #listener;
 
-  /** @param {import("./outbox.js").Outbox} outbox */
-  constructor(outbox) {
+  /**
+   * @param {import("./outbox.js").Outbox} outbox
+   * @param {{onFrame: () => void, onGap: () => void}} listener told of frames that belong to the session, and of gaps
+   */
+  constructor(outbox, listener) {
+    this.#listener = listener;
     this.#outbox = outbox;
   }
 
@@ -41,6 +46,7 @@ export class Sender {
     this.#presented = presented;
     if (this.#encoding >= MOST_ENCODING || !this.#outbox.hasCredit(this.#encoding)) this.#skip(1);
     else this.#send(camera, timeS);
+    this.#listener.onFrame();
   }
 
   /** @param {string} mark */
@@ -56,6 +62,7 @@ export class Sender {
   interrupt(cause) {
     if (this.#presented !== null) this.mark(cause);
     this.#presented = null;
+    this.#listener.onGap();
   }
 
   /** @param {number} count */

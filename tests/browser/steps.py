@@ -14,7 +14,7 @@ def sign_in(page, url, username):
 
 def start_recording(page, url):
     page.goto(url)
-    page.get_by_role("link", name="Start the camera").click()
+    page.get_by_role("button", name="Start the camera").click()
     expect(page.locator("#rate")).to_contain_text("frames a second")
 
 

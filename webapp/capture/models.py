@@ -6,6 +6,8 @@ from uuid import UUID
 
 from django.db import models, transaction
 from django.db.models import F
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.utils import timezone
 
 from analysis.errors import MienError
@@ -15,6 +17,8 @@ from analysis.timeline.log import GapCause, Interruption, NeutralChoice
 from analysis.timeline.signal import Basis
 from webapp.accounts.models import Owner
 from webapp.timelines.models import Session, StoredModel, Timeline
+from webapp.uploads.models import Upload
+from webapp.videos.models import Clip
 
 SILENCE = timedelta(seconds=15)
 
@@ -52,8 +56,8 @@ class Recording(models.Model):
 
     @classmethod
     @transaction.atomic
-    def begin(cls, owner: Owner, model: Model) -> Self:
-        session = Session.objects.create(owner=owner, state=Session.State.RECORDING)
+    def begin(cls, owner: Owner, model: Model, *, keeps_video: bool = False) -> Self:
+        session = Session.objects.create(owner=owner, state=Session.State.RECORDING, keeps_video=keeps_video)
         layout = Interpreter(Basis(model, None)).layout
         session.timeline = Timeline.begin(session, StoredModel.keep(model), layout)
         session.save()
@@ -105,3 +109,29 @@ class Recording(models.Model):
             self.neutral_data, self.wants_neutral = None, True
             self.offset_s = max((now - session.started_at).total_seconds(), end_s)
         self.segment, self.acknowledged = self.segment + 1, 0
+
+
+class Submission(models.Model):
+    """The files of an uploaded session, for as long as its job needs them."""
+
+    session = models.OneToOneField(Session, primary_key=True, on_delete=models.CASCADE)
+    file = models.OneToOneField(Upload, null=True, on_delete=models.PROTECT, related_name="+")
+    neutral_picture = models.OneToOneField(Upload, null=True, on_delete=models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Files of {self.session_id}"
+
+    def settle(self) -> None:
+        session = self.session
+        if session.state != Session.State.READY:
+            session.log_chunks.all().delete()
+            Session.objects.filter(pk=session.pk).update(keeps_video=False)
+        elif session.keeps_video and self.file:
+            Clip.objects.create(session=session, start_s=0.0, original=self.file)
+            self.file = None
+        self.delete()
+
+
+@receiver(post_delete, sender=Submission)
+def _discard_files(instance: Submission, **_: object) -> None:
+    Upload.objects.filter(pk__in=[instance.file_id, instance.neutral_picture_id]).discard()

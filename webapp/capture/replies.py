@@ -19,6 +19,7 @@ def welcome(recorder: Recorder) -> Reply:
     return {
         "type": "welcome",
         "segment": recorder.recording.segment,
+        "offset_s": recorder.recording.offset_s,
         "acknowledged": recorder.recording.acknowledged,
         "credits": CREDITS,
         "columns": [column.name for column in recorder.layout.columns],

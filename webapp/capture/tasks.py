@@ -1,6 +1,6 @@
 """The work that this app hands to `jobs`. Importing it registers it."""
 
-from webapp.capture import observing  # noqa: F401
+from webapp.capture import observing, submissions  # noqa: F401
 from webapp.capture.models import Recording
 from webapp.capture.recorder import Recorder
 from webapp.jobs.periodic import periodic

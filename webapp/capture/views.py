@@ -24,9 +24,10 @@ def home(request: Request) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def record(request: Request) -> HttpResponse:
     """The page asks for a session only once its camera runs, so a refused camera leaves no empty session behind."""
+    keeps_video = request.GET.get("keep_video") == "on"
     if request.method == "GET":
-        return render(request, "capture/record.html", _VOCABULARY)
-    recording = Recording.begin(request.visitor.become_owner(), load_model())
+        return render(request, "capture/record.html", _VOCABULARY | {"keeps_video": keeps_video})
+    recording = Recording.begin(request.visitor.become_owner(), load_model(), keeps_video=keeps_video)
     return JsonResponse(_addresses(recording.session), status=201)
 
 
@@ -34,9 +35,11 @@ def resume(request: Request, session_id: UUID) -> HttpResponse:
     recording = get_object_or_404(Recording, session__in=Session.objects.owned_by(request.visitor), pk=session_id)
     if recording.is_stopped:
         return redirect(recording.session)
-    return render(request, "capture/record.html", _VOCABULARY | {"addresses": _addresses(recording.session)})
+    context = {"addresses": _addresses(recording.session), "keeps_video": recording.session.keeps_video}
+    return render(request, "capture/record.html", _VOCABULARY | context)
 
 
-def _addresses(session: Session) -> dict[str, str]:
+def _addresses(session: Session) -> dict[str, str | None]:
     page = reverse("capture:resume", args=[session.pk])
-    return {"page": page, "socket": f"{page}socket", "results": session.get_absolute_url()}
+    video = reverse("videos:begin", args=[session.pk]) if session.keeps_video else None
+    return {"page": page, "socket": f"{page}socket", "results": session.get_absolute_url(), "video": video}

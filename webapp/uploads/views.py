@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_http_methods, require_POST
 
 from analysis.errors import MienError
+from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
-from webapp.uploads.answers import cleaned, refusing_in_json
 from webapp.uploads.models import PART_BYTES, Upload
 
 logger = logging.getLogger(__name__)
@@ -25,9 +25,9 @@ class PartForm(forms.Form):
 
 
 @require_POST
-@refusing_in_json
+@explains_refusals
 def begin(request: Request) -> HttpResponse:
-    fields = cleaned(BeginForm(request.POST))
+    fields = checked(BeginForm(request.POST)).cleaned_data
     return begun(Upload.begin(request.visitor.become_owner(), **fields))
 
 
@@ -36,14 +36,14 @@ def begun(upload: Upload) -> HttpResponse:
 
 
 @require_http_methods(["PUT", "DELETE"])
-@refusing_in_json
+@explains_refusals
 def part_or_cancel(request: Request, upload_id: UUID) -> HttpResponse:
     own = Upload.objects.filter(owner__in=request.visitor.as_owner).exclude(state=Upload.State.DISCARDED)
     upload = get_object_or_404(own, pk=upload_id)
     if request.method == "DELETE":
         own.unclaimed().filter(pk=upload_id).discard()
         return JsonResponse({})
-    fields, data = cleaned(PartForm(request.GET)), request.read(PART_BYTES + 1)
+    fields, data = checked(PartForm(request.GET)).cleaned_data, request.read(PART_BYTES + 1)
     try:
         upload.receive(fields["offset"], data)
     except Upload.DoesNotExist:

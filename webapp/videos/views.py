@@ -9,10 +9,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from analysis.errors import MienError
+from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
 from webapp.timelines.access import get_session
 from webapp.timelines.models import Session
-from webapp.uploads.answers import cleaned, refusing_in_json
 from webapp.uploads.models import Upload
 from webapp.uploads.serving import serve
 from webapp.uploads.views import begun
@@ -27,7 +27,7 @@ class ClipForm(forms.Form):
 
 
 @require_POST
-@refusing_in_json
+@explains_refusals
 @transaction.atomic
 def begin(request: Request, session_id: UUID) -> HttpResponse:
     """Start a clip of a live session. Only the one who records may."""
@@ -35,7 +35,7 @@ def begin(request: Request, session_id: UUID) -> HttpResponse:
     session = get_object_or_404(own, pk=session_id, origin=Session.Origin.CAMERA)
     if not session.keeps_video:
         raise MienError("This session does not keep video.")
-    fields, number = cleaned(ClipForm(request.POST)), session.clips.count() + 1
+    fields, number = checked(ClipForm(request.POST)).cleaned_data, session.clips.count() + 1
     if number > MOST_CLIPS:
         raise MienError(f"A session keeps at most {MOST_CLIPS} clips of video.")
     original = Upload.begin(session.owner, f"{session.pk}-{number}.{fields['suffix']}", None)

@@ -1,0 +1,98 @@
+/** One file's line on the upload page, from sending it to the end of its analysis. */
+
+import { csrfHeader, find, setText } from "../common/dom.js";
+import { ask } from "../uploads/transfer.js";
+
+/** @typedef {{title: string, url: string, progress_url: string, cancel_url: string}} Session */
+
+const POLL_MS = 700;
+
+export class Row {
+  #abort = new AbortController();
+  signal = this.#abort.signal;
+  /** @type {Session | null} */
+  #session = null;
+  #element;
+
+  /** @param {string} name */
+  constructor(name) {
+    const content = document.importNode(find("#row", HTMLTemplateElement).content, true);
+    this.#element = find("li", HTMLLIElement, content);
+    this.link = find("a", HTMLAnchorElement, content);
+    this.bar = find("progress", HTMLProgressElement, content);
+    this.button = find("button", HTMLButtonElement, content);
+    this.link.textContent = this.bar.ariaLabel = name;
+    this.button.onclick = () => this.#cancel();
+    this.#label("Cancel");
+    this.show("Waiting", 0);
+    find("#rows", HTMLElement).append(content);
+    find("#queue", HTMLElement).hidden = false;
+  }
+
+  /**
+   * @param {string} text
+   * @param {number | null} share null when nothing more will happen
+   */
+  show(text, share) {
+    setText(find("[role=status]", HTMLElement, this.#element), text);
+    this.bar.hidden = share === null;
+    this.bar.value = share ?? 0;
+  }
+
+  /** @param {string} problem */
+  fail(problem) {
+    if (this.signal.aborted) return;
+    this.show(problem, null);
+    this.#element.classList.add("error");
+    this.#label("Dismiss");
+  }
+
+  /** @param {Session} session */
+  belongTo(session) {
+    this.#session = session;
+    this.link.href = session.url;
+    this.show("Waiting to be analysed", 0);
+    if (this.signal.aborted) this.#cancel();
+  }
+
+  /** Follow the session's job to its end, and return whether there is a result. */
+  async watch() {
+    try {
+      while (this.#session) {
+        const { state, progress, problem } = await ask("GET", this.#session.progress_url, null, this);
+        if (state === "done") break;
+        if (state === "failed" || state === "cancelled") throw new Error(problem || "Cancelled.");
+        if (state === "running") this.show("Analysing", progress);
+        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      }
+    } catch (error) {
+      this.fail(/** @type {Error} */ (error).message);
+      return false;
+    }
+    this.show("Done", null);
+    this.button.hidden = true;
+    return !this.signal.aborted;
+  }
+
+  onWaiting = () => this.show("The server cannot be reached. Trying again…", this.bar.value);
+
+  /** @param {string} action */
+  #label(action) {
+    this.button.textContent = action;
+    this.button.ariaLabel = `${action} ${this.link.textContent}`;
+  }
+
+  async #cancel() {
+    if (this.#session) {
+      const request = { method: "POST", headers: csrfHeader() };
+      const response = await fetch(this.#session.cancel_url, { ...request, redirect: "manual" }).catch(() => null);
+      if (!response || response.status >= 500) {
+        this.show("The server cannot be reached, so this is not cancelled.", this.bar.value);
+        return;
+      }
+    }
+    this.#abort.abort();
+    this.#element.remove();
+    find("#queue", HTMLElement).hidden = !find("#rows", HTMLElement).childElementCount;
+  }
+}

@@ -1,0 +1,92 @@
+/** Records the camera while its frames are measured, a clip for each unbroken stretch, and sends it as it comes. */
+
+import { Transfer } from "../uploads/transfer.js";
+
+const SLICE_MS = 1000; // what a closed tab loses at most, on a good connection
+const BITS_PER_S = 1_500_000;
+const TYPES = ["video/webm;codecs=vp8", "video/mp4"];
+
+export class Keeper {
+  /** @type {MediaRecorder | null} */
+  #recorder = null;
+  /** @type {Set<Promise<void>>} */
+  #unsent = new Set();
+  #hasFailed = false;
+  #url;
+  #onProblem;
+
+  /**
+   * @param {string} url where a clip is begun
+   * @param {(problem: string) => void} onProblem called if video can no longer be kept
+   */
+  constructor(url, onProblem) {
+    this.#url = url;
+    this.#onProblem = onProblem;
+  }
+
+  get isSending() {
+    return this.#unsent.size > 0;
+  }
+
+  /**
+   * Begin a clip, unless one is running.
+   * @param {MediaStream} stream
+   * @param {() => number} nowS the session's clock
+   */
+  start(stream, nowS) {
+    if (this.#recorder || this.#hasFailed) return;
+    const mimeType = TYPES.find((type) => window.MediaRecorder?.isTypeSupported(type));
+    if (!mimeType) {
+      this.#fail(new Error("This browser cannot record it."));
+      return;
+    }
+    const recorder = new MediaRecorder(stream, { mimeType, videoBitsPerSecond: BITS_PER_S });
+    recorder.start(SLICE_MS);
+    this.#recorder = recorder;
+    const fields = { start_s: String(nowS()), suffix: mimeType.includes("webm") ? "webm" : "mp4" };
+    const sent = this.#send(recorder, fields)
+      .catch((error) => this.#fail(error))
+      .finally(() => this.#unsent.delete(sent));
+    this.#unsent.add(sent);
+  }
+
+  stop() {
+    this.#recorder?.stop();
+    this.#recorder = null;
+  }
+
+  async finish() {
+    this.stop();
+    await Promise.all(this.#unsent);
+  }
+
+  /**
+   * @param {MediaRecorder} recorder
+   * @param {Record<string, string>} fields
+   */
+  async #send(recorder, fields) {
+    /** @type {ReadableStream<Blob>} */
+    const slices = new ReadableStream({
+      start(queue) {
+        recorder.ondataavailable = ({ data }) => data.size && queue.enqueue(data);
+        recorder.onstop = () => queue.close();
+      },
+    });
+    const reader = slices.getReader();
+    /** @type {Transfer | undefined} */
+    let transfer;
+    for (let slice = await reader.read(); !slice.done; slice = await reader.read()) {
+      transfer ??= await Transfer.begin(this.#url, fields, { priority: "low" });
+      await transfer.append(slice.value);
+    }
+    if (this.#recorder === recorder) this.#recorder = null; // it ended by itself, so the next frame begins another
+    await transfer?.seal();
+  }
+
+  /** @param {Error} error */
+  #fail({ message }) {
+    this.#hasFailed = true;
+    this.stop();
+    this.#onProblem(`Video is no longer being kept. ${message}`);
+  }
+}

@@ -1,0 +1,106 @@
+"""The upload page. Its script has the manifest checked, sends each file, and then submits it."""
+
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from analysis.errors import MienError
+from analysis.media.still import STILL_SUFFIXES
+from analysis.media.video import VIDEO_SUFFIXES
+from analysis.tables import LARGEST_TABLE_MB
+from analysis.timeline.manifest import Entry, read_manifest
+from analysis.timeline.neutrals import check_span
+from webapp.accounts.refusals import checked, explains_refusals
+from webapp.accounts.visitor import Request
+from webapp.capture import submissions
+from webapp.capture.models import Submission
+from webapp.timelines.models import Session
+from webapp.uploads.models import MAX_BYTES, Upload
+
+
+class DetailsForm(forms.Form):
+    subject = forms.CharField(max_length=64, required=False)
+    condition = forms.CharField(max_length=128, required=False)
+    neutral_start_s = forms.FloatField(required=False)
+    neutral_end_s = forms.FloatField(required=False)
+
+
+class SubmissionForm(DetailsForm):
+    file = forms.ModelChoiceField(Upload.objects.none())
+    neutral_picture = forms.ModelChoiceField(Upload.objects.none(), required=False)
+    keeps_video = forms.BooleanField(required=False)
+
+    def __init__(self, request: Request) -> None:
+        super().__init__(request.POST)
+        for field in self.fields.values():
+            if isinstance(field, forms.ModelChoiceField):
+                field.queryset = Upload.objects.filter(owner__in=request.visitor.as_owner)
+
+
+@require_safe
+def upload(request: Request) -> HttpResponse:
+    pending = Session.objects.owned_by(request.visitor).filter(state=Session.State.PENDING).order_by("started_at")
+    context = {
+        "accept": ",".join(sorted(VIDEO_SUFFIXES | STILL_SUFFIXES)),
+        "max_bytes": MAX_BYTES,
+        "pending": [_described(session) for session in pending],
+    }
+    return render(request, "capture/upload.html", context)
+
+
+@require_POST
+@explains_refusals
+def check_manifest(request: Request) -> HttpResponse:
+    manifest = request.FILES.get("manifest")
+    if not isinstance(manifest, UploadedFile):
+        raise MienError("No manifest was sent.")
+    names = request.POST.get("names", "").split("/")  # the one character that no file's name holds
+    entries = read_manifest(manifest.read(LARGEST_TABLE_MB * 2**20 + 1), manifest.name or "", names)
+    return JsonResponse({"entries": [_entry_data(name, entry) for name, entry in entries.items()]})
+
+
+@require_POST
+@explains_refusals
+def submit(request: Request) -> HttpResponse:
+    fields = checked(SubmissionForm(request)).cleaned_data
+    if earlier := Submission.objects.filter(file=fields["file"]).first():  # its answer was lost on the way
+        return JsonResponse(_described(earlier.session))
+    span_s = None
+    if fields["neutral_end_s"] is not None:
+        span_s = (fields["neutral_start_s"] or 0.0, fields["neutral_end_s"])
+        check_span(*span_s)
+    session = submissions.submit(
+        fields["file"],
+        keeps_video=fields["keeps_video"],
+        subject=fields["subject"],
+        condition=fields["condition"],
+        neutral_span_s=span_s,
+        neutral_picture=fields["neutral_picture"],
+    )
+    return JsonResponse(_described(session), status=201)
+
+
+def _entry_data(name: str, entry: Entry) -> dict[str, Any]:
+    details: dict[str, object] = {"subject": entry.subject, "condition": entry.condition}
+    if isinstance(entry.neutral, tuple):
+        details["neutral_start_s"], details["neutral_end_s"] = entry.neutral
+    try:
+        checked(DetailsForm(details))
+    except MienError as error:
+        raise MienError(f"The manifest's row for {name} cannot be used. {error}") from error
+    picture = entry.neutral if isinstance(entry.neutral, str) else None
+    return {"name": name, "details": details, "neutral_picture": picture, "has_markers": bool(entry.markers)}
+
+
+def _described(session: Session) -> dict[str, str]:
+    return {
+        "title": str(session),
+        "url": session.get_absolute_url(),
+        "progress_url": reverse("timelines:progress", args=[session.pk]),
+        "cancel_url": reverse("timelines:cancel", args=[session.pk]),
+    }
