@@ -114,9 +114,11 @@ def _check_header(names: list[str], headers: Mapping[str, str], columns: Columns
         raise MienError(f"The table lacks these columns: {', '.join(missing)}.")
     if repeated := [name for name in headers.values() if names.count(name) > 1]:
         raise MienError(f"The table has more than one column called {repeated[0]}.")
-    unused = {*names} - {*headers.values()}
-    for column in columns:
-        if column not in headers and (alike := get_close_matches(column, unused, 1, cutoff=0.85)):
+    # An optional column that is misspelt, or in a unit that is not known, would otherwise be lost in silence.
+    unused = [name for name in names if name not in headers.values()]
+    for column in (column for column in columns if column not in headers):
+        longer = [name for name in unused if name.startswith(f"{column}_")]
+        if alike := longer or get_close_matches(column, unused, 1, cutoff=0.85):
             raise MienError(f"Is the column {alike[0]} meant to be {column}? Call it that, or something unlike it.")
 
 

@@ -16,7 +16,7 @@ from analysis.media.still import STILL_SUFFIXES
 from analysis.tables import Row, naming, read_table
 from analysis.timeline.neutrals import check_span
 
-LONGEST_CODE = 100
+LONGEST_CODE = 64
 
 _COLUMNS = {
     "file": ["path", "file_path", "file_name", "source", "video", "video_file", "recording", "picture", "image"],

@@ -29,8 +29,8 @@ def _with_units(*names: str) -> list[str]:
 
 _COLUMNS = {
     "onset": _with_units("onset", "onset_time", "start", "start_time", "time", "timestamp"),
-    "duration": _with_units("duration", "dur", "length"),
-    "end": _with_units("end", "end_time", "stop"),
+    "duration": _with_units("duration", "dur"),
+    "end": _with_units("end", "end_time", "stop_time"),
     "label": ["marker", "trial_type", "event", "event_type", "name", "description", "condition", "stimulus", "value"],
 }
 

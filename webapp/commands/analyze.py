@@ -1,10 +1,11 @@
 """Analyse videos and pictures, and write frames.csv, events.csv and codebook.json."""
 
-import re
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from heapq import merge
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,16 +15,21 @@ from rich.progress import Progress
 
 from analysis.errors import MienError
 from analysis.expression.models import CLASSIFIERS, DEFAULT_CLASSIFIER, load_model
+from analysis.expression.neutral import Neutral
 from analysis.face.locators import LOCATORS, get_locator
 from analysis.face.weights import ensure_weights
 from analysis.media.inputs import Input, find_inputs
+from analysis.tables import naming, table_bytes
+from analysis.timeline.annotations import with_annotations
+from analysis.timeline.export.folder import ResultsFolder
+from analysis.timeline.export.formats import FORMATS
 from analysis.timeline.export.source import Source
-from analysis.timeline.export.tidy import FILES
 from analysis.timeline.files import FileAnalyser, NeutralWish
-from analysis.timeline.neutrals import check_span, describe_neutral, pictured_neutral
+from analysis.timeline.layout import Event
+from analysis.timeline.manifest import Entry, read_manifest, span_of
+from analysis.timeline.markers import read_markers
+from analysis.timeline.neutrals import describe_neutral, pictured_neutral
 from analysis.timeline.observing import observe_still
-
-_SPAN = re.compile(r"(\d*\.?\d+)s?\s*-\s*(\d*\.?\d+)s?")
 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -36,54 +42,126 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="IMAGE|START-END",
         help="a picture of the face at rest, or a span of each video in seconds, such as 0-1.5 (default: find one)",
     )
+    parser.add_argument(
+        "--manifest",
+        type=Path,
+        metavar="FILE",
+        help="a table of each file's subject, condition, neutral and markers; adds summary.csv and trials.csv",
+    )
+    parser.add_argument(
+        "--format",
+        action="append",
+        default=[],
+        choices=FORMATS,
+        dest="formats",
+        help="also write this format, in a folder of its name; may be repeated",
+    )
     parser.add_argument("--classifier", choices=CLASSIFIERS, default=DEFAULT_CLASSIFIER)
     parser.add_argument("--locator", choices=LOCATORS, default="mesh")
 
 
+@dataclass(frozen=True, slots=True)
+class _Task:
+    file: Input
+    wish: NeutralWish
+    subject: str = ""
+    condition: str = ""
+    markers: Sequence[Event] = ()
+    is_only_a_neutral: bool = False
+
+
 def run(args: Namespace) -> None:
     inputs, others = find_inputs(args.inputs)
-    if others:
-        examples = ", ".join(file.name for file in others[:3])
-        console.print(f"Passed over {len(others)} file(s) that are neither videos nor pictures, such as {examples}.")
+    entries = _entries(args.manifest, inputs)
+    marker_paths = {name: _marker_path(args.manifest, entry) for name, entry in entries.items() if entry.markers}
+    markers = {path: read_markers(table_bytes(path), str(path), 0.0) for path in marker_paths.values()}
+    tables = [args.manifest, *markers] if args.manifest else []
+    _report_passed_over(others, tables)
+    results = ResultsFolder.plan(args.out, args.formats, with_summaries=bool(entries), inputs=tables)
     ensure_weights()
     args.out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=args.out, prefix=".mien-") as scratch:
         analyser = FileAnalyser(get_locator(args.locator), load_model(args.classifier), Path(scratch))
-        sources = _analyse_all(analyser, inputs, _neutral_wish(args.neutral, analyser))
+        markers_by_name = {name: markers[path] for name, path in marker_paths.items()}
+        tasks = _tasks(inputs, entries, markers_by_name, _neutral_wish(args.neutral, analyser), analyser)
+        sources = _analyse_all(analyser, tasks)
         _report_shared_neutrals(sources)
         if sources:
-            _write(sources, Path(scratch), args.out)
+            results.write(sources, Path(scratch))
+            console.print(f"Wrote {', '.join(results.names)} to {args.out}")
     if len(sources) < len(inputs):
         raise MienError(f"{len(inputs) - len(sources)} of {len(inputs)} file(s) were not analysed; see above.")
+
+
+def _entries(manifest: Path | None, inputs: Sequence[Input]) -> dict[str, Entry]:
+    return read_manifest(table_bytes(manifest), str(manifest), [file.name for file in inputs]) if manifest else {}
+
+
+def _marker_path(manifest: Path, entry: Entry) -> Path:
+    return manifest.parent / entry.markers.replace("\\", "/")
+
+
+def _tasks(
+    inputs: Sequence[Input],
+    entries: Mapping[str, Entry],
+    markers: Mapping[str, Sequence[Event]],
+    default: NeutralWish,
+    analyser: FileAnalyser,
+) -> list[_Task]:
+    """Neutral pictures are read first, so that a bad one is known before hours of analysis."""
+    wanted = {entry.neutral for entry in entries.values()}
+    pictured = {file.name: _pictured(file.path, analyser) for file in inputs if file.name in wanted}
+
+    def task(file: Input) -> _Task:
+        if (entry := entries.get(file.name)) is None:
+            return _Task(file, default, is_only_a_neutral=file.name in pictured)
+        wish = pictured[entry.neutral] if isinstance(entry.neutral, str) else entry.neutral or default
+        return _Task(file, wish, entry.subject, entry.condition, markers.get(file.name, ()))
+
+    return list(map(task, inputs))
 
 
 def _neutral_wish(text: str | None, analyser: FileAnalyser) -> NeutralWish:
     if text is None:
         return None
-    if span := _SPAN.fullmatch(text.strip()):
-        check_span(float(span[1]), float(span[2]))
-        return float(span[1]), float(span[2])
+    if span := span_of(text):
+        return span
     if not Path(text).is_file():
         raise MienError(f"--neutral takes a picture or a span in seconds such as 0-1.5, and {text} is neither.")
-    try:
-        return pictured_neutral(observe_still(Path(text), analyser.locator), analyser.model)
-    except MienError as error:
-        raise MienError(f"{text}: {error}") from error
+    return _pictured(Path(text), analyser)
 
 
-def _analyse_all(analyser: FileAnalyser, inputs: Sequence[Input], wish: NeutralWish) -> list[Source]:
+def _pictured(path: Path, analyser: FileAnalyser) -> Neutral:
+    with naming(str(path)):
+        return pictured_neutral(observe_still(path, analyser.locator), analyser.model)
+
+
+def _analyse(analyser: FileAnalyser, task: _Task, on_progress: Callable[[float], None]) -> Source:
+    source = analyser.analyse(task.file, task.wish, on_progress)
+    return replace(
+        source,
+        layout=with_annotations(source.layout) if task.markers else source.layout,
+        events=lambda: merge(source.events(), task.markers, key=lambda event: event.onset_s),
+        subject=task.subject,
+        condition=task.condition,
+        is_only_a_neutral=task.is_only_a_neutral,
+    )
+
+
+def _analyse_all(analyser: FileAnalyser, tasks: Sequence[_Task]) -> list[Source]:
     """Return the sources that could be analysed. A bad file does not stop the rest, and Ctrl-C keeps what is done."""
     sources = []
     with Progress(console=console) as progress:
-        bar = progress.add_task("", total=len(inputs))
+        bar = progress.add_task("", total=len(tasks))
 
         def show(done: int, share: float) -> None:
             progress.update(bar, completed=done + share)
 
-        for done, file in enumerate(inputs):
+        for done, task in enumerate(tasks):
+            file = task.file
             progress.update(bar, completed=done, description=escape(file.name))
             try:
-                source = analyser.analyse(file, wish, partial(show, done))
+                source = _analyse(analyser, task, partial(show, done))
             except MienError as error:
                 console.print(f"{file.name}: {error}", style="red")
             except KeyboardInterrupt:
@@ -93,7 +171,7 @@ def _analyse_all(analyser: FileAnalyser, inputs: Sequence[Input], wish: NeutralW
                 _report(source)
                 sources.append(source)
         else:
-            progress.update(bar, completed=len(inputs), description="Done")
+            progress.update(bar, completed=len(tasks), description="Done")
     return sources
 
 
@@ -114,11 +192,8 @@ def _report_shared_neutrals(sources: Sequence[Source]) -> None:
         console.print(f"{count} file(s): {description}")
 
 
-def _write(sources: Sequence[Source], scratch_dir: Path, out_dir: Path) -> None:
-    """Replace earlier results only once all the new ones are whole."""
-    for name, write in FILES.items():
-        with (scratch_dir / name).open("w", encoding="utf-8", errors="replace", newline="") as file:
-            file.writelines(write(sources))
-    for name in FILES:
-        (scratch_dir / name).replace(out_dir / name)
-    console.print(f"Wrote {', '.join(FILES)} to {out_dir}")
+def _report_passed_over(others: Sequence[Input], tables: Sequence[Path]) -> None:
+    read = {path.resolve() for path in tables}
+    if names := [file.name for file in others if file.path.resolve() not in read]:
+        examples = ", ".join(names[:3])
+        console.print(f"Passed over {len(names)} file(s) that are neither videos nor pictures, such as {examples}.")

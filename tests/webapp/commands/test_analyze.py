@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 
 from tests.harness.clips import portrait, write_video
 from tests.harness.processes import MIEN, environment
@@ -99,3 +99,66 @@ def test_a_picture_can_be_the_neutral(analyze, table, data):
 def test_a_video_without_a_face_says_so(analyze, table, data):
     assert "no face was seen" in analyze(data / "videos" / "no_face.mp4")
     assert table().expression.isna().all()
+
+
+def test_a_manifest_gives_subjects_neutrals_trials_and_a_summary_in_every_format(analyze, table, folder, tmp_path):
+    (folder / "cues.csv").write_text("onset_ms;marker\n0;wait\n100;go\n")
+    (folder / "files.csv").write_text("File;Subject;Condition;Neutral;Markers\nCLIP.mp4;s1;fun;zoë.png;cues.csv\n")
+    formats = ("--format", "elan", "--format", "bids", "--format", "openface")
+    assert "Passed over" not in analyze(folder, "--manifest", folder / "files.csv", *formats)
+
+    [row] = table("summary").itertuples()
+    assert (row.subject, row.condition, row.sources, row.frames, row.usable_frames) == ("s1", "fun", 1, 12, 8)
+    assert table("trials").set_index("trial_label").frames.to_dict() == {"wait": 3, "go": 9}
+    out = tmp_path / "out"
+    codebook = json.loads((out / "codebook.json").read_bytes())
+    assert codebook["sources"]["clip.mp4"]["neutrals"][0]["origin"] == "picture"
+    assert table("openface/s1_fun_clip_mp4").success.tolist() == [1] * 8 + [0] * 4
+    assert ">go<" in (out / "elan" / "s1_fun_clip_mp4.eaf").read_text()
+    assert "\tgo\t" in (out / "bids/sub-s1/beh/sub-s1_task-fun_run-1_events.tsv").read_text()
+
+    analyze(folder / "clip.mp4")
+    assert table("summary").source.tolist() == ["clip.mp4"]  # not the earlier run's
+
+
+@pytest.mark.parametrize("own", ["trials.csv", "events.csv", "elan/coded.eaf"])
+def test_a_researchers_own_files_are_not_overwritten(analyze, folder, tmp_path, own):
+    (path := tmp_path / "out" / own).parent.mkdir(parents=True)
+    path.write_text("onset,label\n0,go\n")
+    (manifest := tmp_path / "files.csv").write_text(f"file,subject,markers\nclip.mp4,s1,out/{own}\n")
+    assert "overwritten" in analyze(folder / "clip.mp4", "--manifest", manifest, "--format", "elan", status=1)
+    assert path.read_text() == "onset,label\n0,go\n"
+
+
+def test_awkward_files_give_the_result_of_plain_ones(analyze, table, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    picture = Image.fromarray(portrait())
+    picture.save(folder / "plain.png")
+    picture.convert("CMYK").save(folder / "cmyk.tif")
+    picture.convert("RGBA").save(folder / "alpha.png")
+    picture.convert("L").save(folder / "grey.png")
+    Image.fromarray(np.asarray(picture.convert("L"), np.uint16) * 257).save(folder / "deep.png")
+    ImageOps.pad(picture, (3840, 2160)).save(folder / "4k.jpg", quality=95)
+    (exif := Image.Exif())[ExifTags.Base.Orientation] = 6
+    picture.rotate(90).save(folder / "phone.jpg", exif=exif, quality=95)
+    write_video(folder / "phone.mov", [np.rot90(portrait(), -1)] * 3, rotation_deg=90)
+    write_video(folder / "4k.mp4", [np.asarray(ImageOps.pad(picture, (3840, 2160)))] * 2, codec="mpeg4")
+    analyze(folder, "--neutral", folder / "plain.png")
+
+    frames = table().groupby("source").first()
+    assert frames.status.tolist() == ["ok"] * 9
+    for columns, tolerance in ((["mouth_width", "eye_opening"], 0.02), (["yaw_deg", "pitch_deg", "roll_deg"], 3)):
+        assert (frames[columns] - frames.loc["plain.png", columns]).abs().max(axis=None) < tolerance
+    assert frames.likeliest.nunique() == 1
+
+
+def test_uneven_times_and_a_file_that_breaks_off_reach_the_results(analyze, table, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    write_video(folder / "uneven.mkv", [portrait()] * 4, times_ms=[500, 540, 700, 733])
+    whole = write_video(folder / "cut.mkv", [np.roll(portrait(), step, 1) for step in range(30)], codec="mpeg4")
+    whole.write_bytes(whole.read_bytes()[: whole.stat().st_size // 2])
+    assert "What could be read is kept" in analyze(folder)
+    frames = table().set_index("source")
+    assert frames.loc["uneven.mkv"].time_s.tolist() == [0, 0.04, 0.2, 0.233]
+    assert 1 < len(frames.loc["cut.mkv"]) < 30
+    assert json.loads((tmp_path / "out" / "codebook.json").read_bytes())["sources"]["cut.mkv"]["damage"]

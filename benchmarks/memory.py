@@ -1,0 +1,60 @@
+"""The peak memory of `mien analyze`, with every export format, on an hour of video against six minutes."""
+
+import os
+import sys
+from argparse import ArgumentParser
+from fractions import Fraction
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import av
+
+from analysis.timeline.export.formats import FORMATS
+from tests.harness.clips import frames_of, write_video
+from tests.harness.processes import MIEN
+
+_RATE = 30
+_BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("clip", type=Path, help="a short video of a face, which is repeated")
+    parser.add_argument("--minutes", type=float, default=60, help="the long video's length; the short one is a tenth")
+    args = parser.parse_args()
+
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        # This codec stores frames in the order shown, so its packets can be renumbered.
+        loop = write_video(folder / "loop.mp4", frames_of(args.clip), codec="mpeg4")
+        peaks_mb = []
+        for minutes in (args.minutes / 10, args.minutes):
+            video = _repeated(loop, round(minutes * 60 * _RATE), folder / "long.mp4")
+            peaks_mb.append(_peak_mb(video, folder / f"out-{minutes}"))
+            print(f"{minutes:g} minutes: {peaks_mb[-1]:.0f} MB", flush=True)
+    print(f"ratio: {peaks_mb[1] / peaks_mb[0]:.2f}")
+
+
+def _repeated(loop: Path, frame_count: int, path: Path) -> Path:
+    with av.open(loop) as source, av.open(path, "w") as target:
+        stream = target.add_stream_from_template(source.streams.video[0])
+        packets = [(bytes(each), each.is_keyframe) for each in source.demux(video=0) if each.size]
+        for index, (content, is_keyframe) in enumerate(islice(cycle(packets), frame_count)):
+            packet = av.Packet(content)
+            packet.stream, packet.time_base, packet.is_keyframe = stream, Fraction(1, _RATE), is_keyframe
+            packet.pts = packet.dts = index
+            target.mux(packet)
+    return path
+
+
+def _peak_mb(video: Path, out_dir: Path) -> float:
+    command = [*MIEN, "analyze", str(video), "--out", str(out_dir), *(f"--format={name}" for name in FORMATS)]
+    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
+    if status:
+        sys.exit("mien analyze failed.")
+    return usage.ru_maxrss * _BYTES_PER_RSS_UNIT / 1e6
+
+
+if __name__ == "__main__":
+    main()

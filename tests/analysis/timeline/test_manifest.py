@@ -1,0 +1,53 @@
+import pytest
+
+from analysis.errors import MienError
+from analysis.timeline.manifest import Entry, read_manifest
+
+NAMES = ["s1/clip.mp4", "s2/clip.mp4", "s2/Zoe\u0308.MOV", "s2/rest.jpg"]
+MANIFEST = "file,subject,condition,neutral\ns1/clip.mp4,s1,a,0-1.5\ns2/clip.mp4,s2,a,s2/rest.jpg\ns2/Zoë.MOV,s2,b,\n"
+
+
+def read(text, names=NAMES):
+    return read_manifest(text.encode(), "files.csv", names)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        MANIFEST,
+        MANIFEST + "s1/clip.mp4,s1,a,0-1.5\n",
+        "Pilot\nFile name;Participant;Condition;Neutral\nC:\\data\\S1\\CLIP.mp4;s1;a;0 \u2013 1,5 s\n\n"
+        "./s2/clip.mp4;s2;a;REST.JPG\nzoë.mov;s2;b;n/a",
+    ],
+)
+def test_rows_find_their_files_however_the_paths_are_written(text):
+    assert read(text) == {
+        NAMES[0]: Entry("s1", "a", (0.0, 1.5)),
+        NAMES[1]: Entry("s2", "a", "s2/rest.jpg"),
+        NAMES[2]: Entry("s2", "b", None),
+    }
+
+
+def test_a_path_finds_the_bare_name_that_a_browser_sends():
+    assert read("file,subject\nday 1/a.mp4,007", ["a.mp4"]) == {"a.mp4": Entry("007", "", None)}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("s1/clip", "s1/clpi", r"Line 2: s1/clpi.mp4 is not among the files. Is it s1/clip.mp4\?"),
+        ("s1/clip", "s3/clip", "Line 2: s3/clip.mp4 is not among"),
+        ("s1/clip", "clip", "Line 2: clip.mp4 could be s1/clip.mp4 or s2/clip.mp4"),
+        ("s1/clip", "s2/clip", "Line 3: .* different row, on line 2"),
+        ("s1/clip.mp4,s1,a,0-1.5\n", "", "1 file.* no row, such as s1/clip.mp4"),
+        (",s1,", ",,", "Line 2: s1/clip.mp4 has no subject"),
+        (",s2,b", ",S2,b", "Line 4: the subject S2 is s2 on line 3"),
+        ("0-1.5", "01-Feb", "Line 2: .* date"),
+        ("0-1.5", "2-1", "Line 2: A neutral must end after"),
+        ("rest.jpg", "other.jpg", "Line 3: s2/other.jpg is not among"),
+        ("b,\n", "b,\nrest.jpg,s2,c,0-1", "Line 5: .* not a span"),
+    ],
+)
+def test_a_typing_error_never_loses_a_subject_in_silence(old, new, cause):
+    with pytest.raises(MienError, match=f"^files.csv: {cause}"):
+        read(MANIFEST.replace(old, new))
