@@ -71,7 +71,7 @@ class _Sound:
             self._graph = _aligner(self._next)
 
     def copy_until(self, time_s: float, origin_s: float) -> None:
-        while (frame := self._next) is not None and (start_s := frame.time - origin_s) <= time_s:
+        while (frame := self._next) is not None and (start_s := (frame.time or 0.0) - origin_s) <= time_s:
             if start_s - self._until_s > _LONGEST_SILENCE_S:
                 return
             self._until_s, self._next = start_s, next(self._frames, None)

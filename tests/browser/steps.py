@@ -3,6 +3,10 @@
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.needs import ROOT, require
+
+AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+
 
 def sign_in(page, url, username):
     page.goto(f"{url}/accounts/sign-in/")
@@ -24,9 +28,25 @@ def stop_recording(page):
 
 
 def download_table(page, name):
+    page.locator("summary", has_text="Export").click()
     with page.expect_download() as download:
         page.get_by_role("link", name=name).click()
+    page.keyboard.press("Escape")
     return pd.read_csv(download.value.path())
+
+
+def assert_accessible(page):
+    """No serious finding by axe-core, in light or dark, and no sideways scrolling on a small phone."""
+    require(AXE.exists(), "axe-core is not installed (npm install)")
+    page.evaluate(AXE.read_text())
+    size = page.viewport_size
+    for scheme, width in (("dark", 360), ("light", size["width"])):
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size(size | {"width": width})
+        findings = page.evaluate("async () => (await axe.run()).violations")
+        serious = [each for each in findings if each["impact"] in ("serious", "critical")]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == [], page.url
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
 
 
 def verdict(page):

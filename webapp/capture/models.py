@@ -134,4 +134,4 @@ class Submission(models.Model):
 
 @receiver(post_delete, sender=Submission)
 def _discard_files(instance: Submission, **_: object) -> None:
-    Upload.objects.filter(pk__in=[instance.file_id, instance.neutral_picture_id]).discard()
+    Upload.objects.filter(pk__in=filter(None, [instance.file_id, instance.neutral_picture_id])).discard()

@@ -55,12 +55,13 @@ def submit(
 
 @long_job
 def analyse_upload(lease: Lease, session_id: str, span_s: list[float] | None) -> None:
-    submission = Submission.objects.get(pk=session_id)
+    submission = Submission.objects.get(session__pk=session_id)
     session, model = submission.session, load_model()
     pictured = submission.neutral_picture and _pictured_neutral(submission.neutral_picture, session, model)
     with lease.writing():
         session.log_chunks.all().delete()
     assert submission.file
+    neutral: Neutral | None
     if session.origin == Session.Origin.PICTURE:
         _observe_picture(lease, session, submission.file)
         neutral = pictured or model.population_neutral

@@ -60,7 +60,7 @@ def check_manifest(request: Request) -> HttpResponse:
     if not isinstance(manifest, UploadedFile):
         raise MienError("No manifest was sent.")
     names = request.POST.get("names", "").split("/")  # the one character that no file's name holds
-    entries = read_manifest(manifest.read(LARGEST_TABLE_MB * 2**20 + 1), manifest.name or "", names)
+    entries = read_manifest(manifest.read(LARGEST_TABLE_MB * 10**6 + 1), manifest.name or "", names)
     return JsonResponse({"entries": [_entry_data(name, entry) for name, entry in entries.items()]})
 
 

@@ -49,5 +49,6 @@ class Clip(models.Model):
 
 @receiver(post_delete, sender=Clip)
 def _discard_files(instance: Clip, **_: object) -> None:
-    Job.objects.filter(pk__in=[instance.job_id]).delete()
-    Upload.objects.filter(pk__in=[instance.original_id, instance.playable_id]).discard()
+    if instance.job_id:
+        Job.objects.filter(pk=instance.job_id).delete()
+    Upload.objects.filter(pk__in=filter(None, [instance.original_id, instance.playable_id])).discard()

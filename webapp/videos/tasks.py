@@ -36,6 +36,7 @@ def make_playable(lease: Lease, clip_id: str) -> None:
             with lease.finishing():
                 playable.claim()
                 Clip.objects.filter(pk=clip_id).update(playable=playable, duration_s=duration_s)
-                Upload.objects.filter(pk__in=[clip.playable_id]).discard()
+                if clip.playable_id:
+                    Upload.objects.filter(pk=clip.playable_id).discard()
         finally:
             Upload.objects.unclaimed().filter(pk=playable.pk).discard()
