@@ -46,3 +46,10 @@ def researcher(django_user_model):
 @pytest.fixture
 def administrator(django_user_model):
     return django_user_model.objects.create_superuser("administrator", password="a long passphrase")
+
+
+@pytest.fixture
+def make_session(db):
+    from tests.harness.sessions import stored_session  # which needs Django to be set up
+
+    return stored_session

@@ -8,7 +8,7 @@ from analysis.timeline.summary import Summary
 def methods_paragraph(provenance: Provenance, summary: Summary) -> str:
     sentences = [
         f"Facial expression was measured with Mien {provenance.mien_version}.",
-        f"Landmarks were found in each of {summary.frames:,} frames by the locator “{provenance.locator}”.",
+        f"Landmarks were looked for in {summary.frames:,} frames by the locator “{provenance.locator}”.",
         "Distances between them were compared with the face at rest, the neutral, and turned into belief about seven "
         "expressions in the Transferable Belief Model (Hammal 2006), so that an answer may name several or none.",
         *map(describe_neutral, provenance.neutrals),

@@ -1,5 +1,6 @@
 """A span of a timeline at the resolution of a screen: what its lanes draw."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
@@ -82,7 +83,7 @@ def coarsened(runs: Sequence[Run], start_s: float, end_s: float, buckets: int) -
     times_s: list[dict[str, float]] = [defaultdict(float) for _ in range(buckets)]
     for run_start_s, run_end_s, label in runs:
         first, last = (run_start_s - start_s) / bucket_s, (run_end_s - start_s) / bucket_s
-        for place in range(max(int(first), 0), min(int(last) + 1, buckets)):
+        for place in range(max(int(first), 0), min(math.ceil(last), buckets)):
             times_s[place][label] += min(last, place + 1) - max(first, place)
     coarse, place = [], 0
     for label, group in groupby(max(each, key=each.__getitem__, default="") for each in times_s):

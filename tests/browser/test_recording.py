@@ -64,7 +64,7 @@ def test_a_smile_from_the_first_frame_is_asked_about_and_then_doubted(server, op
     page.get_by_role("button", name="Retake neutral").click()
     expect(page.locator("#prompt")).to_contain_text("Relax your face")
     stop_recording(page)
-    expect(page.get_by_text("It is doubted")).to_be_visible()
+    expect(page.get_by_text("It is doubted").first).to_be_visible()
 
 
 def test_each_interruption_is_a_gap_with_its_cause_and_capture_resumes(server, open_page, portrait_camera):
@@ -156,7 +156,7 @@ def test_the_printed_link_makes_an_administrator_who_takes_over_the_guests_sessi
     page.get_by_label("Password confirmation").fill("a long passphrase")
     page.get_by_role("button", name="Create and sign in").click()
     page.get_by_role("button", name="Move to my account").click()
-    expect(page.get_by_role("cell", name="administrator")).to_be_visible()
+    expect(page.get_by_text("by administrator")).to_be_visible()
 
     page.goto(link)
     expect(page.get_by_role("heading")).to_contain_text("no longer valid")

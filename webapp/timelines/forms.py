@@ -20,7 +20,7 @@ LONGEST_S = 10 * 24 * 3600
 
 class SecondsField(forms.FloatField):
     def __init__(self, **options: Any) -> None:
-        super().__init__(**{"min_value": 0, "max_value": LONGEST_S} | options)
+        super().__init__(min_value=0, max_value=LONGEST_S, **options)
 
 
 class SpanForm(forms.Form):
@@ -104,18 +104,19 @@ class ReadAgainForm(forms.Form):
     end_s = SecondsField(label="To (s)", required=False)
 
     def __init__(self, data: Any, timeline: Timeline, offered: Sequence[StoredModel]) -> None:
-        super().__init__(data, initial={"model": timeline.model_id}, prefix="again")
+        super().__init__(data, initial={"model": timeline.model_id}, prefix="again", label_suffix="")
         self._timeline = timeline
         self._models = {model.digest: model for model in (timeline.model, *offered)}
         neutrals = [("same", "The same")]
         if timeline.session.origin != Session.Origin.PICTURE:
-            neutrals += [("span", "The span below"), ("found", "Wherever the face is most at rest")]
+            neutrals += [("span", "This span:"), ("found", "Wherever the face is most at rest")]
         if not timeline.follows_log and timeline.session.origin == Session.Origin.CAMERA:
             neutrals.append(("recorded", "As recorded"))
         self.fields["model"] = forms.ChoiceField(
             label="Classifier", choices=[(digest, str(model)) for digest, model in self._models.items()]
         )
         self.fields["neutral"] = forms.ChoiceField(choices=neutrals)
+        self.order_fields(["model", "neutral"])
 
     def clean(self) -> None:
         values = self.cleaned_data

@@ -1,6 +1,6 @@
 """Reads a stored session's log into a new timeline, as a job."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from django.db import transaction
 
@@ -13,7 +13,7 @@ from analysis.timeline.signal import Basis
 from webapp.jobs.long import Lease, long_job
 from webapp.timelines.models import Session, StoredModel, Timeline
 
-NeutralWish = str | list[float] | dict[str, object]
+NeutralWish = str | list[float] | Mapping[str, object]
 """In a form that a job can hold: "recorded", "found", a span in seconds, or a neutral's data."""
 
 

@@ -89,7 +89,10 @@ function eventLane(title, events) {
         context.fillRect(left, top, Math.max(right - left - 1, 2), height);
         const reach = event.duration_s
           ? right
-          : Math.min(xOf(scale, events[index + 1]?.onset_s ?? scale.endS), left + 110);
+          : Math.min(
+              xOf(scale, events[index + 1]?.onset_s ?? scale.endS),
+              left + context.measureText(event.label).width + 18,
+            );
         if (reach - left > 30)
           drawTag(context, labelOf(event), Math.max(left, 0), Math.min(reach, scale.width), top + height / 2);
       }

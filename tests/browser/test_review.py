@@ -1,0 +1,133 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import assert_accessible, download_table, sign_in, verdict
+from tests.harness.clips import rest_then_smile, write_video
+from webapp.timelines.models import Session
+
+
+def open_example(page, url):
+    page.goto(f"{url}/sessions/")
+    page.get_by_role("button", name="Open an example").click()
+    expect(page.locator("#lanes")).to_have_attribute("aria-busy", "false")
+
+
+def playhead_s(page):
+    return float(page.locator("#lanes").get_attribute("aria-valuenow"))
+
+
+def x_of(page, share):
+    box = page.locator("#lanes").bounding_box()
+    return box["x"] + share * box["width"], box["y"] + 10
+
+
+def test_upload_review_change_the_neutral_note_export_and_delete(server, open_page, data, tmp_path):
+    page = open_page()
+    page.goto(f"{server.url}/upload/")
+    page.locator("input[type=file][multiple]").set_input_files(
+        write_video(tmp_path / "smile.mp4", rest_then_smile(data, 2))
+    )
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_role("progressbar").first).to_be_visible()
+
+    page.locator("#episodes").get_by_role("button").click()
+    page.keyboard.press("Shift+ArrowRight")
+    expect(verdict(page)).to_have_text("Smile")
+
+    page.keyboard.press("i")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Shift+ArrowRight")
+    page.keyboard.press("o")
+    page.get_by_label("Note", exact=True).fill("=polite <b>smile</b>")
+    page.get_by_label("Correct the label to").select_option("disgust")
+    page.get_by_role("button", name="Save note").click()
+    expect(page.locator("#notes")).to_contain_text("=polite <b>smile</b>")
+
+    again = page.locator("#read-again")
+    again.get_by_label("From (s)").fill("3.2")
+    again.get_by_label("To (s)").fill("3.6")
+    again.get_by_role("button", name="Read again").click()
+    expect(page.locator(".notice", has_text="from 3.20 to 3.60 s, as chosen. It is doubted")).to_be_visible()
+    expect(page.locator("#notes")).to_contain_text("Corrected to disgust")
+    assert_accessible(page)
+
+    page.locator("#timelines a").last.click()
+    expect(page.get_by_text("not the session’s current timeline")).to_be_visible()  # noqa: RUF001
+    events = download_table(page, "events.csv").set_index("kind")
+    assert (events.label["expression"], events.label["note"]) == ("smile", "'=polite <b>smile</b>")
+    assert events.author["correction"] == "Guest"
+
+    page.locator("summary", has_text="Delete").click()
+    page.get_by_role("button", name="Delete for good").click()
+    expect(page.get_by_text("No sessions yet")).to_be_visible()
+    assert not Session.objects.exists()
+
+
+def test_the_timeline_is_played_stepped_zoomed_and_panned(server, open_page):
+    page = open_page()
+    open_example(page, server.url)
+    expect(page.get_by_text("This is an example")).to_be_visible()
+
+    page.mouse.click(*x_of(page, 0.2))
+    assert playhead_s(page) == pytest.approx(6, abs=0.1)
+    expect(verdict(page)).to_have_text("Smile")
+    expect(page.locator("[data-show=states]")).to_contain_text("larger")
+    page.mouse.click(*x_of(page, 0.73))
+    expect(verdict(page)).to_have_text("No frames")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#lanes")).to_have_attribute("aria-valuenow", "23.000")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#lanes")).to_have_attribute("aria-valuenow", "20.960")
+    page.keyboard.press("Space")
+    expect(verdict(page)).to_have_text("Smile")
+    page.keyboard.press("Space")
+
+    page.mouse.click(*x_of(page, 0.5))
+    page.keyboard.press("+")  # 7.5 to 22.5 s
+    page.mouse.move(*x_of(page, 0.6))
+    page.mouse.down()
+    page.mouse.move(*x_of(page, 0.4), steps=4)  # 3 s on
+    page.mouse.up()
+    page.mouse.click(*x_of(page, 0.1))
+    assert playhead_s(page) == pytest.approx(12, abs=0.1)
+
+    height = page.locator("#lanes").bounding_box()["height"]
+    page.locator("summary", has_text="Lanes").click()
+    page.get_by_label("Lip gap").check()
+    page.reload()
+    expect(page.locator("#lanes")).to_have_attribute("aria-busy", "false")
+    assert page.locator("#lanes").bounding_box()["height"] > height
+    assert playhead_s(page) == pytest.approx(12, abs=0.1)
+
+
+def test_every_page_is_accessible(server, open_page, administrator, make_session, tmp_path):
+    for title in ("First", "Second"):
+        session = make_session(administrator, title=title)
+    session.set_tags(["pilot"])
+    page = open_page(tolerate=["404"])
+    for path in ("/", "/accounts/sign-in/", "/record/", "/upload/", "/sessions/", "/no-such-page/"):
+        page.goto(server.url + path)
+        assert_accessible(page)
+
+    sign_in(page, server.url, "administrator")
+    assert_accessible(page)
+    for box in page.get_by_role("checkbox").all():
+        box.check()
+    page.get_by_role("button", name="Compare").click()
+    expect(page.locator("canvas")).to_have_count(2)
+    assert_accessible(page)
+
+    page.get_by_role("link", name="Second").click()
+    (tmp_path / "markers.csv").write_text("onset,label\n103,joke\n110,news\n")
+    page.get_by_label("Table of markers").set_input_files(tmp_path / "markers.csv")
+    page.get_by_label("Clock offset").fill("-100")
+    page.get_by_role("button", name="Import markers").click()
+    expect(page.locator("#trials")).to_contain_text(re.compile(r"joke\s+0:03.0\s+7.0 of 7.0 s\s+smile"))
+    assert_accessible(page)
+    page.get_by_role("link", name="Report").click()
+    expect(page.locator("#methods")).to_contain_text("posed photographs")
+    assert_accessible(page)
+    page.get_by_role("link", name="API", exact=True).click()
+    assert_accessible(page)

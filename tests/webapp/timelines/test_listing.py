@@ -1,0 +1,72 @@
+from datetime import UTC, datetime
+from io import BytesIO
+from itertools import islice
+
+import pandas as pd
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from analysis.timeline.example import example_log
+from tests.harness.responses import body_of
+from webapp.timelines.models import Annotation
+
+
+@pytest.fixture
+def sessions(client, researcher, make_session, settings):
+    settings.TIME_ZONE = "UTC"
+    client.force_login(researcher)
+    smiling = make_session(researcher, title="Jokes", started_at=datetime(2026, 3, 1, 23, 30, tzinfo=UTC))
+    smiling.set_tags(["pilot"])
+    resting = make_session(researcher, islice(example_log(), 3), title="Baseline", condition="quiet room")
+    resting.annotations.create(kind=Annotation.Kind.NOTE, onset_s=1, label="sneezed", author=resting.owner)
+    return smiling, resting
+
+
+def titles(client, **query):
+    return [session.title for session in client.get("/sessions/", query).context["sessions"]]
+
+
+def test_filters_and_sorting_choose_the_sessions(client, sessions):
+    for query, expected in [
+        ({}, ["Baseline", "Jokes"]),
+        ({"sort": "longest"}, ["Jokes", "Baseline"]),
+        ({"sort": "usable"}, ["Jokes", "Baseline"]),
+        ({"q": "JOKE pil"}, ["Jokes"]),
+        ({"q": "quiet"}, ["Baseline"]),
+        ({"q": "sneez"}, ["Baseline"]),
+        ({"q": "%"}, []),
+        ({"tag": "Pilot"}, ["Jokes"]),
+        ({"expression": "smile"}, ["Jokes"]),
+        ({"quality": "good"}, ["Baseline"]),
+        ({"since": "2026-03-01", "until": "2026-03-01"}, ["Jokes"]),
+        ({"since": "0001-01-01", "until": "9999-12-31"}, ["Baseline", "Jokes"]),
+        ({"since": "yesterday"}, []),
+    ]:
+        assert titles(client, **query) == expected, query
+
+
+def test_totals_count_each_session_once_and_leave_out_examples(client, researcher, sessions, make_session):
+    make_session(researcher, origin="example")
+    totals = client.get("/sessions/").context["totals"]
+    smiling = sessions[0].timeline.summary
+    assert totals.sessions == 2
+    assert {row.group: row.share for row in totals.groups}["smile"] == pytest.approx(smiling.shares["smile"] / 2)
+
+
+def test_the_list_takes_the_same_queries_for_more_sessions(
+    client, researcher, sessions, make_session, django_assert_num_queries
+):
+    with CaptureQueriesContext(connection) as few:
+        client.get("/sessions/")
+    count = len(few)
+    for _ in range(3):
+        make_session(researcher, islice(example_log(), 3)).set_tags(["more"])
+    with django_assert_num_queries(count):
+        client.get("/sessions/")
+
+
+def test_an_export_of_many_holds_the_filtered_sessions(client, sessions):
+    frames = pd.read_csv(BytesIO(body_of(client.get("/sessions/export/frames.csv", {"tag": "pilot"}))))
+    assert set(frames.source) == {str(sessions[0].pk)}
+    assert "nothing to export" in client.get("/sessions/export/frames.csv", {"tag": "none"}).json()["error"]

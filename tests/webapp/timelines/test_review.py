@@ -1,0 +1,98 @@
+import pytest
+from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from analysis.expression.models import load_model
+from webapp.jobs.long import work_off
+
+
+@pytest.fixture
+def session(client, researcher, make_session):
+    client.force_login(researcher)
+    return make_session(researcher)
+
+
+@pytest.fixture
+def post(client, session):
+    return lambda part, **fields: client.post(f"{session.get_absolute_url()}{part}/", fields)
+
+
+def read_again(post, session, classifier="gaussian", **fields):
+    fields = {"model": load_model(classifier).digest, "neutral": "same"} | fields
+    response = post("read-again", **{f"again-{name}": value for name, value in fields.items()})
+    work_off("read_again")
+    session.refresh_from_db()
+    return response
+
+
+def answers(timeline):
+    return [answer for block in timeline.readings() for answer in block.texts["expression"]]
+
+
+def test_reading_again_switches_timelines_and_keeps_the_earlier_one_and_the_notes(client, session, post):
+    first, before = session.timeline, answers(session.timeline)
+    post("annotations", start_s=1, end_s=2, note="mine")
+    read_again(post, session, "rules")
+    assert session.timeline.model.classifier == "rules"
+    assert session.timeline.neutrals == first.neutrals
+    assert answers(session.timeline) != before == answers(first)
+    assert [event.details for event in session.timeline.events_and_annotations() if event.kind == "note"] == [
+        {"author": "researcher"}
+    ]
+    client.post(f"{session.get_absolute_url()}make-current/?timeline={first.pk}")
+    session.refresh_from_db()
+    assert session.timeline == first
+
+
+def test_a_span_with_no_face_fails_with_its_cause_and_leaves_the_timeline(client, session, post):
+    first = session.timeline
+    read_again(post, session, neutral="span", start_s=17.2, end_s=18.5)
+    assert session.timeline == first
+    assert "No face is seen clearly from 17.2 to 18.5 s" in client.get(session.get_absolute_url()).text
+
+
+def test_a_cancelled_reading_makes_no_timeline(session, post):
+    post("read-again", **{"again-model": load_model().digest, "again-neutral": "found"})
+    post("cancel")
+    work_off("read_again")
+    assert session.timelines.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"start_s": 2, "end_s": 1, "note": "x"}, "ends before"),
+        ({"start_s": 1, "end_s": 2}, "Write a note"),
+        ({"start_s": 1, "end_s": 1, "correction": "smile"}, "needs a span"),
+        ({"start_s": "nan", "end_s": 2, "note": "x"}, "Enter a number"),
+        ({"start_s": 90, "end_s": 91, "note": "x"}, "none lies within the session"),
+    ],
+)
+def test_a_bad_note_is_refused_with_its_cause(session, post, fields, cause):
+    assert cause in post("annotations", **fields).json()["error"]
+    assert not session.annotations.exists()
+
+
+def test_markers_imported_twice_are_stored_once_and_a_wrong_offset_is_refused(session, post):
+    def table():
+        return SimpleUploadedFile("markers.csv", b"onset,label\n1003,joke\n1010,news\n")
+
+    assert "clock offset" in post("markers", file=table(), offset_s=0).json()["error"]
+    for _ in range(2):
+        post("markers", file=table(), offset_s=-1000)
+    assert list(session.annotations.values_list("onset_s", "label")) == [(3, "joke"), (10, "news")]
+
+
+def test_titles_and_tags_are_saved_and_stay_text(client, session, post):
+    post("edit", title="<script>x</script>", tags="Pilot, day  one,pilot,")
+    assert [tag.name for tag in session.tags.all()] == ["day one", "pilot"]
+    for path in ("/sessions/", session.get_absolute_url(), f"{session.get_absolute_url()}report/"):
+        assert "&lt;script&gt;x" in (text := client.get(path).text)
+        assert "<script>x" not in text
+
+
+def test_deleting_leaves_nothing_of_the_session(session, post):
+    post("annotations", start_s=1, end_s=2, note="mine")
+    post("delete")
+    kept = {model.__name__ for model in apps.get_app_config("timelines").get_models() if model.objects.exists()}
+    assert kept == {"StoredModel", "StoredLayout"}
