@@ -123,6 +123,8 @@ def _check_header(names: list[str], headers: Mapping[str, str], columns: Columns
 
 
 def _row(line: int, cells: Sequence[str], width: int, places: Mapping[str, int]) -> Row:
+    if any("\0" in cell for cell in cells):
+        raise MienError(f"Line {line} holds a NUL character, so the file may be damaged.")
     if any(cells[width:]):
         raise MienError(
             f"Line {line} has {len(cells)} cells, but the header has {width}. "
@@ -137,7 +139,7 @@ def _filled(lines: Iterable[_Line]) -> list[_Line]:
     cell_count = 0
     for line, cells in lines:
         cell_count += len(cells) or 1
-        if any(stripped := [cell.strip() for cell in cells]):
+        if any(stripped := [cell.replace("\N{NO-BREAK SPACE}", " ").strip() for cell in cells]):
             filled.append((line, stripped))
         if len(filled) > MOST_ROWS or cell_count > MOST_CELLS:
             raise MienError(f"The table has more than {MOST_ROWS:,} rows or {MOST_CELLS:,} cells.")

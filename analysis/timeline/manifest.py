@@ -108,8 +108,8 @@ class _Files:
 
 
 def _parts(path: str) -> _Parts:
-    """Return a path's folders and name, alike for any slash, letter case or encoding of accents."""
-    return PurePosixPath(unicodedata.normalize("NFC", path).casefold().replace("\\", "/")).parts[-64:]
+    """Return a path's folders and name, alike for any slash, letter case, kind of space or encoding of accents."""
+    return PurePosixPath(unicodedata.normalize("NFKC", path).casefold().replace("\\", "/")).parts[-64:]
 
 
 def _endings(parts: _Parts) -> list[_Parts]:
@@ -124,8 +124,8 @@ def _check_spelling(rows: Sequence[Row], column: str) -> None:
     """Refuse S01 beside s01, which would be summed up as two."""
     first_rows: dict[str, Row] = {}
     for row in rows:
-        if len(row[column]) > LONGEST_CODE or "\0" in row[column]:
-            raise row.error(f"the {column} must be text of at most {LONGEST_CODE} characters.")
+        if len(row[column]) > LONGEST_CODE:
+            raise row.error(f"the {column} may have at most {LONGEST_CODE} characters.")
         first = first_rows.setdefault(" ".join(unicodedata.normalize("NFC", row[column]).casefold().split()), row)
         if first[column] != row[column]:
             raise row.error(f"the {column} {row[column]} is {first[column]} on line {first.line}. Spell them alike.")

@@ -110,7 +110,7 @@ def _marker(row: Row, times: _Times, offset_s: float) -> Event:
         )
     if not 0 <= duration_s <= FURTHEST_S:
         raise row.error(f"the marker lasts {duration_s:g} s. It must last from 0 s to a day.")
-    if len(row["label"]) > LONGEST_LABEL or "\0" in row["label"]:
-        raise row.error(f"the label must be text of at most {LONGEST_LABEL} characters.")
+    if len(row["label"]) > LONGEST_LABEL:
+        raise row.error(f"the label may have at most {LONGEST_LABEL} characters.")
     label = "" if row["label"].lower() == "n/a" else row["label"]
     return Event(MARKER.name, round(onset_s, 6), round(duration_s, 6), label)

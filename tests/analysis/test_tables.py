@@ -69,6 +69,7 @@ BAD = {
     "conditon meant to be condition": lambda: "subject,conditon\na,b",
     "Line 2 has 3 cells": lambda: "subject,condition\na,b,c",
     "Line 2 cannot be read; check its quotes": lambda: 'subject,condition\na,"b\nc,d\n',
+    "Line 2 holds a NUL": lambda: "subject\na\0",
     "not UTF-8": lambda: "subject\nZoë".encode("utf-16"),
     "larger than 20 MB": lambda: bytes(21 * 10**6),
     "more than 200,000 rows": lambda: "subject\n" + "a\n" * tables.MOST_ROWS,
