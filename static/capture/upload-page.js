@@ -125,7 +125,7 @@ addEventListener("drop", (event) => {
   if (event.target === manifest) return;
   event.preventDefault();
   const dropped = [...(event.dataTransfer?.files ?? [])];
-  const table = dropped.find(({ name }) => /\.[ct]sv$/i.test(name));
+  const table = dropped.find(({ name }) => /\.(csv|tsv|xlsx)$/i.test(name));
   if (table) choose(manifest, [table]);
   choose(files, [...(files.files ?? []), ...dropped.filter((file) => file !== table)]);
   start.focus();

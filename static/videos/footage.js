@@ -75,7 +75,7 @@ export class Footage {
     if (response?.status === 404) return;
     /** @type {Clip[] | null} */
     const clips = response?.ok ? (await response.json()).clips : null;
-    if (!clips || clips.some((clip) => clip.is_being_prepared)) setTimeout(() => this.#load(), POLL_MS);
+    if (!clips?.length || clips.some((clip) => clip.is_being_prepared)) setTimeout(() => this.#load(), POLL_MS);
     if (!clips || JSON.stringify(clips) === this.#listing) return;
     this.#listing = JSON.stringify(clips);
     this.#clips = clips.filter(({ url }) => url);
