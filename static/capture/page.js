@@ -90,7 +90,7 @@ function onReply(reply) {
 function keepVideo() {
   if (!live || !camera.stream) return;
   const { sender, welcome } = live;
-  keeper?.start(camera.stream, () => welcome.offset_s + sender.clock.nowS());
+  keeper?.add(camera, () => welcome.offset_s + sender.clock.nowS());
 }
 
 /** @param {string} url */

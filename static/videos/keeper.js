@@ -11,6 +11,7 @@ export class Keeper {
   #recorder = null;
   /** @type {Set<Promise<void>>} */
   #unsent = new Set();
+  #canvas = document.createElement("canvas");
   #hasFailed = false;
   #url;
   #onProblem;
@@ -29,18 +30,30 @@ export class Keeper {
   }
 
   /**
-   * Begin a clip, unless one is running.
-   * @param {MediaStream} stream
+   * Add the camera's picture to the clip, beginning one if need be. It is a copy that is recorded, because an encoder
+   * that falls behind would hold the camera's few buffers, and so take frames from the measurement.
+   * @param {import("../capture/camera.js").Camera} camera
    * @param {() => number} nowS the session's clock
    */
-  start(stream, nowS) {
-    if (this.#recorder || this.#hasFailed) return;
+  add({ video, size }, nowS) {
+    if (this.#hasFailed) return;
+    if (!this.#recorder) this.#begin(size, nowS);
+    this.#canvas.getContext("2d", { alpha: false })?.drawImage(video, 0, 0, this.#canvas.width, this.#canvas.height);
+  }
+
+  /**
+   * @param {{width: number, height: number}} size
+   * @param {() => number} nowS
+   */
+  #begin(size, nowS) {
     const mimeType = TYPES.find((type) => window.MediaRecorder?.isTypeSupported(type));
     if (!mimeType) {
       this.#fail(new Error("This browser cannot record it."));
       return;
     }
-    const recorder = new MediaRecorder(stream, { mimeType, videoBitsPerSecond: BITS_PER_S });
+    this.#canvas = Object.assign(document.createElement("canvas"), size);
+    this.#canvas.getContext("2d", { alpha: false });
+    const recorder = new MediaRecorder(this.#canvas.captureStream(), { mimeType, videoBitsPerSecond: BITS_PER_S });
     recorder.start(SLICE_MS);
     this.#recorder = recorder;
     const fields = { start_s: String(nowS()), suffix: mimeType.includes("webm") ? "webm" : "mp4" };
