@@ -38,6 +38,7 @@ INSTALLED_APPS = [
     "webapp.jobs",
     "webapp.accounts",
     "webapp.uploads",
+    "webapp.subjects",
     "webapp.timelines",
     "webapp.videos",
     "webapp.capture",

@@ -2,6 +2,7 @@ import uuid
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils import timezone
 
 
 class User(AbstractUser):
@@ -18,3 +19,23 @@ class Owner(models.Model):
 
     def __str__(self) -> str:
         return self.user.username if self.user else "Guest"
+
+
+class AuditEntry(models.Model):
+    class Action(models.TextChoices):
+        EXPORT = "export"
+        ERASURE = "erasure"
+        RIGHTS = "rights", "Change of rights"
+        CONSENT = "consent"
+        MODEL = "model", "Change of model"
+
+    at = models.DateTimeField(default=timezone.now)
+    actor = models.CharField(max_length=150)
+    action = models.CharField(max_length=16, choices=Action)
+    what = models.TextField()
+
+    class Meta:
+        ordering = ("-pk",)
+
+    def __str__(self) -> str:
+        return f"{self.actor}: {self.what}"

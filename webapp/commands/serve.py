@@ -1,8 +1,10 @@
 """Start the web application, setting up its database and the face model first."""
 
+import asyncio
 import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
 import django
 from daphne.endpoints import build_endpoint_description_strings
@@ -58,6 +60,12 @@ class _Server(Server):  # type: ignore[misc]
         )
         self._host = host
         self._listen_failure: Failure | None = None
+
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        """Hold a download back while its reader is behind. Daphne would otherwise buffer all of it in memory."""
+        await super().handle_reply(protocol, message)
+        while message.get("more_body") and protocol.channel and protocol.channel._waitingForTransport:
+            await asyncio.sleep(0.01)
 
     def listen_error(self, failure: Failure) -> None:
         self._listen_failure = failure

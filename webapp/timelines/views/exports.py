@@ -6,9 +6,9 @@ from analysis.errors import MienError
 from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
 from webapp.timelines.access import get_timeline
+from webapp.timelines.exporting import export_response
 from webapp.timelines.filters import SessionFilter
 from webapp.timelines.models import Session, Timeline
-from webapp.timelines.streaming import export_response
 
 
 def export_one(request: Request, session_id: UUID, name: str) -> StreamingHttpResponse:

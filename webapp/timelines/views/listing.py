@@ -10,10 +10,10 @@ from analysis.expression.labels import EXPRESSIONS
 from analysis.timeline.summary import GROUPS
 from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
+from webapp.timelines.exporting import EXPORTS
 from webapp.timelines.filters import SessionFilter
 from webapp.timelines.forms import SelectionForm
 from webapp.timelines.models import Annotation, Session, Tag
-from webapp.timelines.streaming import EXPORTS
 from webapp.timelines.totals import totals_of
 
 PAGE_SIZE = 25

@@ -16,10 +16,10 @@ from analysis.timeline.summary import episode_lengths_s, transitions
 from analysis.timeline.trials import summarise_trials
 from webapp.accounts.visitor import Request
 from webapp.timelines.access import chosen_timeline, get_session, get_timeline
+from webapp.timelines.exporting import EXPORTS
 from webapp.timelines.forms import AnnotationForm, DetailsForm, MarkerImportForm, ReadAgainForm
 from webapp.timelines.models import Annotation, StoredModel, Timeline
 from webapp.timelines.outline import CURVES
-from webapp.timelines.streaming import EXPORTS
 
 
 def session_page(request: Request, session_id: UUID) -> HttpResponse:

@@ -1,0 +1,22 @@
+"""What other apps hold of a subject. Each registers in its `holdings` module.
+
+Erasing and merging need no registration: they follow every foreign key to `Subject`. So an app's rows cascade from the
+subject, and its `post_delete` receivers remove their files.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from analysis.timeline.export.file import ExportFile
+from webapp.subjects.models import Subject
+
+HOLDINGS: list["Holding"] = []
+
+
+@dataclass(frozen=True, slots=True)
+class Holding:
+    export: Callable[[Subject], Iterator[ExportFile]]
+    template: str | None = None  # a part of the subject's page, which is given `subject`
+
+    def __post_init__(self) -> None:
+        HOLDINGS.append(self)

@@ -1,0 +1,20 @@
+"""The exports that pages and the API offer."""
+
+from collections.abc import Sequence
+
+from django.http import Http404, StreamingHttpResponse
+
+from analysis.timeline.export.formats import FORMATS, zipped
+from analysis.timeline.export.source import Source
+from analysis.timeline.export.tidy import FILES
+from webapp.uploads.streaming import download
+
+EXPORTS = {name: name for name in FILES} | {f"{name}.zip": each.title for name, each in FORMATS.items()}
+"""What can be downloaded, by its name in an address, with its title."""
+
+
+def export_response(sources: Sequence[Source], name: str, prefix: str) -> StreamingHttpResponse:
+    if name not in EXPORTS:
+        raise Http404(f"There is no such export. Choose from: {', '.join(EXPORTS)}.")
+    parts = FILES[name](sources) if name in FILES else zipped(FORMATS[name.removesuffix(".zip")].files(sources))
+    return download(f"{prefix}-{name}", parts)
