@@ -48,9 +48,9 @@ def show_doubts(folds: Sequence[tuple[Model, list[Sample]]]) -> None:
 
 def report_posed(model: Model, posed: Sequence[Sample], london: Sequence[Sample]) -> None:
     print("Posed photographs, leaving one person out")
-    alone = [each for fitted, held_out in fit_in_folds(model, posed) for each in try_out(fitted, held_out)]
+    alone = [each for fitted, held_out in fit_in_folds(model.classifier, posed) for each in try_out(fitted, held_out)]
     show("fitted on the table alone", alone)
-    folds = list(fit_in_folds(model, posed, also=london))
+    folds = list(fit_in_folds(model.classifier, posed, also=london))
     outcomes = [each for fitted, held_out in folds for each in try_out(fitted, held_out)]
     show("fitted with London too, as shipped", outcomes)
     for label, own in by_truth(outcomes).items():
@@ -61,7 +61,7 @@ def report_posed(model: Model, posed: Sequence[Sample], london: Sequence[Sample]
 
 def report_london(model: Model, posed: Sequence[Sample], london: Sequence[Sample], groups: Mapping[str, str]) -> None:
     print("London set, in folds by person, with the posed table in every fit")
-    folds = list(fit_in_folds(model, london, also=posed))
+    folds = list(fit_in_folds(model.classifier, london, also=posed))
     lone = by_truth([outcome_of(fitted, each, None) for fitted, held_out in folds for each in held_out])
     for title, outcomes in {
         "smiles beside the own neutral": [each for fitted, held_out in folds for each in try_out(fitted, held_out)],
@@ -77,7 +77,7 @@ def report_london(model: Model, posed: Sequence[Sample], london: Sequence[Sample
 def report_moving_head(model: Model, samples: Sequence[Sample], clip: Clip) -> None:
     print("A resting face with a moving head, with head motion fitted on the other span")
     for fitted_span_s, (start_s, end_s) in (reference.MOVING_SPANS_S, reference.MOVING_SPANS_S[::-1]):
-        fitted = fit_model(model.classifier, samples, fit_head_motion(clip, fitted_span_s), "One span.")
+        fitted = fit_model(model.classifier, samples, "One span.", fit_head_motion(clip, fitted_span_s))
         span = [(time_s, face) for time_s, face in clip if start_s <= time_s <= end_s]
         for neutral in (chosen_neutral(fitted, clip, reference.STILL_SPAN_S), found_neutral(fitted, clip)):
             readings, episodes = read_clip(fitted, neutral, span)

@@ -9,7 +9,7 @@ from analysis.evaluation.table import read_table
 from analysis.expression.appearance import Appearance
 from analysis.expression.blinks import BlinkBridge
 from analysis.expression.head_motion import HeadMotion
-from analysis.expression.models import CLASSIFIERS, Model, fit_model
+from analysis.expression.models import SHIPPED, Model, fit_model
 from analysis.face.locators import get_locator
 from analysis.face.observation import Face
 from analysis.face.picture import Picture
@@ -39,8 +39,8 @@ def fit_defaults(data_dir: Path) -> Iterator[Model]:
         raise MienError(f"{data_dir} lacks {', '.join(missing)}.")
     samples = read_table(data_dir / POSED_TABLE).samples + read_folder(data_dir / LONDON_FOLDER, get_locator()).samples
     head_motion = fit_head_motion(observe_clip(data_dir / MOVING_HEAD_CLIP), MOVING_SPANS_S[0])
-    for classifier in CLASSIFIERS:
-        yield fit_model(classifier, samples, head_motion, FITTED_ON)
+    for classifier in SHIPPED:
+        yield fit_model(classifier, samples, FITTED_ON, head_motion)
 
 
 def fit_head_motion(clip: Clip, span_s: tuple[float, float]) -> HeadMotion:

@@ -15,6 +15,14 @@ class Outcome:
     truth: str
     likeliest: str | None
     answer: tuple[str, ...]  # empty for unknown
+    probabilities: tuple[float, ...] = ()  # pignistic, in the order of EXPRESSIONS
+    key: str = ""
+    group: str = ""
+
+    @property
+    def probability(self) -> float:
+        """The probability that was stated for the likeliest expression."""
+        return self.probabilities[EXPRESSIONS.index(self.likeliest)] if self.likeliest else 0.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ LARGEST_MEASURE = 3.0  # no distance on a face is three times that between the o
 def read_table(path: Path) -> Dataset:
     content = tables.table_bytes(path)
     with tables.naming(str(path)):
-        table = tables.read_table(content, dict.fromkeys(COLUMNS, ()), required=COLUMNS)
+        table = tables.read_table(content, dict.fromkeys((*COLUMNS, "group"), ()), required=COLUMNS)
         return Dataset(tuple(map(_sample, table.rows)), {})
 
 
@@ -30,7 +30,7 @@ def _sample(row: tables.Row) -> Sample:
         raise row.error(f"{row['expression']!r} is not one of {', '.join(EXPRESSIONS)}.")
     measures = np.array([_measure(row, name) for name in NAMES])
     fingerprint = fingerprint_of(str(measures.tolist()).encode())
-    return Sample(row["person"].casefold(), label, Appearance(measures), fingerprint)
+    return Sample(row["person"].casefold(), label, Appearance(measures), fingerprint, f"line {row.line}", row["group"])
 
 
 def _measure(row: tables.Row, name: str) -> float:

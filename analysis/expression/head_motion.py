@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.expression.appearance import Appearance
 from analysis.expression.measures import MEASURES
-from analysis.expression.plain import Array, Data, from_plain, to_plain
+from analysis.expression.plain import Array, Data, covariance_from_plain, from_plain, to_plain
 
 STILL_SHARE = 0.3  # of the covariance, is there even in the neutral's own pose: glances, breath, changing light
 DECORRELATION = 0.4  # another face strays in other directions than the one that was filmed
@@ -36,4 +36,7 @@ class HeadMotion:
 
     @classmethod
     def from_data(cls, data: Data) -> Self:
-        return cls(from_plain(data["covariance"], len(MEASURES), len(MEASURES)), float(data["typical_turn_deg"]))
+        return cls(
+            covariance_from_plain(data["covariance"], len(MEASURES)),
+            float(from_plain(data["typical_turn_deg"], within=(1, 90))),
+        )

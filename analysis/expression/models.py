@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -19,12 +19,39 @@ from analysis.expression.head_motion import HeadMotion
 from analysis.expression.measures import NAMES
 from analysis.expression.neutral import Neutral, Origin
 from analysis.expression.plain import Data
-from analysis.expression.samples import Sample, with_own_neutral
+from analysis.expression.samples import Sample, neutrals_by_person, with_own_neutral
 
-_METHODS: dict[str, type[Classifier]] = {"gaussian": GaussianClassifier, "rules": RulesClassifier}
-CLASSIFIERS = tuple(_METHODS)
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    implementation: type[Classifier]
+    title: str
+    description: str
+    needs: str = "At least two people, each with a neutral sample and one of an expression."
+    suits: Callable[[Sequence[Sample]], bool] = lambda samples: True  # asked of the samples that have a neutral
+    is_shipped: bool = True
+
+
+METHODS = {
+    "gaussian": Method(
+        GaussianClassifier,
+        "Gaussian",
+        "The default. Reads all 16 measures, allows for head motion, and names several expressions when in doubt.",
+    ),
+    "rules": Method(
+        RulesClassifier,
+        "Rules",
+        "Rules on five distances, fused as belief functions (Hammal 2006, 3.6 to 4.2).",
+    ),
+}
+CLASSIFIERS = tuple(METHODS)
+SHIPPED = tuple(name for name, method in METHODS.items() if method.is_shipped)
 DEFAULT_CLASSIFIER = "gaussian"
+LARGEST_MODEL_MB = 5
+LONGEST_FITTED_ON = 2000
 SHIPPED_DIR = Path(__file__).parent / "fitted"
+
+_SENTENCE = re.compile(f"[^\0\ud800-\udfff]{{0,{LONGEST_FITTED_ON}}}")  # what a database can hold
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,26 +86,53 @@ class Model:
         try:
             if tuple(data["measures"]) != NAMES:
                 raise ValueError("it was fitted on other measures")
+            fitted_on = data["fitted_on"]
+            if not (isinstance(fitted_on, str) and _SENTENCE.fullmatch(fitted_on)):
+                raise ValueError(f"fitted_on is not a text of up to {LONGEST_FITTED_ON} characters")
+            if not re.fullmatch("[ -~]*", data["fingerprints"]):
+                raise ValueError("its fingerprints are damaged")
             background = Background.from_data(data)
-            method = _method_named(data["classifier"]).from_data(data["parameters"], background)
+            method = method_named(data["classifier"]).implementation.from_data(data["parameters"], background)
             return cls(
                 data["classifier"], data["fitted_on"], frozenset(data["fingerprints"].split()), background, method
             )
         except KeyError as error:
             raise MienError(f"This is not a model that Mien can use: it lacks {error}.") from error
-        except (AttributeError, TypeError, ValueError) as error:
+        except (AttributeError, OverflowError, TypeError, ValueError) as error:
             raise MienError(f"This is not a model that Mien can use: {error}.") from error
 
 
-def fit_model(classifier: str, samples: Sequence[Sample], head_motion: HeadMotion, fitted_on: str) -> Model:
-    """Fit a classifier. Pictures do not show head motion, so take that from a shipped model's background."""
-    pairs = list(with_own_neutral(samples))
-    if len({sample.person for sample, _ in pairs if sample.label != "neutral"}) < 2:
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise MienError(f"There is no classifier called {name!r:.40}. Choose from: {', '.join(CLASSIFIERS)}.")
+    return METHODS[name]
+
+
+def check_fit(classifier: str, samples: Sequence[Sample]) -> None:
+    """Raise an error that says what the classifier needs, if the samples lack it."""
+    method, with_neutral = method_named(classifier), neutrals_by_person(samples)
+    usable = [sample for sample in samples if sample.person in with_neutral]
+    if len({sample.person for sample in usable if sample.label != "neutral"}) < 2:
         raise MienError("Fitting needs at least two people, each with a neutral sample and one of an expression.")
-    background = Background.fit(samples, head_motion)
-    examples = [Example(each.person, each.label, background.cues(each.appearance, rest)) for each, rest in pairs]
-    method = _method_named(classifier).fit(examples, background)
-    model = Model(classifier, fitted_on, frozenset(sample.fingerprint for sample in samples), background, method)
+    if not method.suits(usable):
+        raise MienError(f"These samples lack what {classifier} needs. {method.needs}")
+
+
+def fit_model(
+    classifier: str, samples: Sequence[Sample], fitted_on: str, head_motion: HeadMotion | None = None
+) -> Model:
+    """Fit a classifier. Labelled samples do not show head motion, so that is the shipped default's unless given."""
+    check_fit(classifier, samples)
+    background = Background.fit(samples, head_motion or load_model().background.head_motion)
+    examples = [
+        Example(each.person, each.label, background.cues(each.appearance, rest), each.frames)
+        for each, rest in with_own_neutral(samples)
+    ]
+    if len({example.person for example in examples if example.label != "neutral"}) < 2:
+        raise MienError("Fitting needs at least two people whose expressions are not copies of their neutral.")
+    method = METHODS[classifier].implementation.fit(examples, background)
+    fingerprints = frozenset(sample.fingerprint for sample in samples)
+    model = Model(classifier, fitted_on, fingerprints, background, method)
     # Storing rounds the numbers, and a model must read the same before and after.
     return Model.from_data(model.to_data())
 
@@ -86,18 +140,27 @@ def fit_model(classifier: str, samples: Sequence[Sample], head_motion: HeadMotio
 @cache
 def load_model(name: str = DEFAULT_CLASSIFIER) -> Model:
     """Return the model that Mien ships for a classifier."""
-    _method_named(name)
-    return Model.from_data(json.loads((SHIPPED_DIR / f"{name}.json").read_bytes()))
+    method = method_named(name)
+    if not method.is_shipped:
+        raise MienError(f"Mien ships no {name} model, because its reference data lack what that needs. {method.needs}")
+    return read_model((SHIPPED_DIR / f"{name}.json").read_bytes())
 
 
-def save_model(model: Model, path: Path) -> None:
-    """Write a model as JSON, with each row of numbers on one line."""
+def model_text(model: Model) -> str:
+    """Return a model as JSON, with each row of numbers on one line."""
     text = json.dumps(model.to_data(), indent=1)
-    text = re.sub(r"\[\n[-+.,\de\s]+\]", lambda row: json.dumps(json.loads(row[0])), text)
-    path.write_text(text + "\n", encoding="utf-8")
+    return re.sub(r"\[\n[-+.,\de\s]+\]", lambda row: json.dumps(json.loads(row[0])), text) + "\n"
 
 
-def _method_named(name: str) -> type[Classifier]:
-    if name not in _METHODS:
-        raise MienError(f"There is no classifier called {name!r}. Choose from: {', '.join(CLASSIFIERS)}.")
-    return _METHODS[name]
+def read_model(content: bytes) -> Model:
+    """Read what `model_text` wrote, and refuse anything that a session could not be read with."""
+    if len(content) > LARGEST_MODEL_MB * 10**6:
+        raise MienError(f"The file is larger than {LARGEST_MODEL_MB} MB, which no model is.")
+    try:
+        data = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise MienError(f"This is not a model that Mien can use: it is not JSON ({error}).") from error
+    if not isinstance(data, dict):
+        raise MienError("This is not a model that Mien can use: it is not a JSON object.")
+    # What is stored is rounded, so check that too.
+    return Model.from_data(Model.from_data(data).to_data())

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+LARGEST = 1e4
+LEAST_VARIANCE, LARGEST_VARIANCE = 1e-10, 100.0
+
 Array = NDArray[np.float64]
 Data = Mapping[str, Any]
 """A JSON object."""
@@ -16,8 +19,22 @@ def to_plain(values: ArrayLike) -> Any:
     return np.vectorize(lambda value: float(f"{value:.5g}"))(values).tolist()
 
 
-def from_plain(values: Any, *shape: int) -> Array:
+def from_plain(values: Any, *shape: int, within: tuple[float, float] = (-LARGEST, LARGEST)) -> Array:
+    """Read an array from a model, which may be anybody's file."""
     array = np.array(values, dtype=np.float64)
-    if array.shape != shape or not np.isfinite(array).all():
-        raise ValueError(f"expected {' by '.join(map(str, shape)) or 'one'} finite numbers")
+    if array.shape != shape or not ((within[0] <= array) & (array <= within[1])).all():
+        count = f"{' by '.join(map(str, shape))} numbers" if shape else "a number"
+        raise ValueError(f"expected {count} from {within[0]:g} to {within[1]:g}")
     return array
+
+
+def covariance_from_plain(values: Any, size: int) -> Array:
+    matrix = from_plain(values, size, size, within=(-LARGEST_VARIANCE, LARGEST_VARIANCE))
+    if not np.allclose(matrix, matrix.T, rtol=1e-3) or np.linalg.eigvalsh(matrix).min() < LEAST_VARIANCE:
+        raise ValueError("a covariance is not symmetric and positive definite")
+    return matrix
+
+
+def definite(covariance: Array) -> Array:
+    """Widen a covariance just enough to stay positive definite when it is stored, however few samples it is of."""
+    return covariance + (1e-4 * float(covariance.max()) + 10 * LEAST_VARIANCE) * np.eye(len(covariance))

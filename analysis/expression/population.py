@@ -9,7 +9,7 @@ import numpy as np
 
 from analysis.expression.appearance import Appearance
 from analysis.expression.measures import INDEX, MEASURES, NAMES, Measures
-from analysis.expression.plain import Array, Data, from_plain, to_plain
+from analysis.expression.plain import Array, Data, covariance_from_plain, definite, from_plain, to_plain
 from analysis.expression.samples import Sample, neutrals_by_person, with_own_neutral
 
 MEASURING_NOISE = 0.004  # keeps the covariance of a few people invertible
@@ -19,6 +19,7 @@ OPEN_MOUTH_LIP_GAP = 0.05  # about 4.5 mm; lips that merely part at rest stay be
 SHUT_EYE_OPENING = 0.05  # half the average, and four standard deviations below it
 LIP_PARTING = 0.03
 LARGEST_SIZE_RATIO = 1.5
+LEAST_SIZE = 1e-3
 
 _IS_SIZE = np.array(
     [not each.vertical and each.name != "lip_gap" for each in MEASURES]
@@ -40,7 +41,7 @@ class Population:
             for sample, rest in with_own_neutral(samples)
             if sample.label == "smile"
         ]
-        covariance = np.cov(rests.T) + MEASURING_NOISE**2 * np.eye(len(MEASURES))
+        covariance = definite(np.cov(rests.T)) + MEASURING_NOISE**2 * np.eye(len(MEASURES))
         return cls(rests.mean(axis=0), covariance, np.mean(smiles, axis=0) if smiles else np.zeros(len(MEASURES)))
 
     def change(self, measures: Measures, rest: Measures) -> Measures:
@@ -91,6 +92,7 @@ class Population:
     @classmethod
     def from_data(cls, data: Data) -> Self:
         size = len(MEASURES)
-        return cls(
-            from_plain(data["mean"], size), from_plain(data["covariance"], size, size), from_plain(data["smile"], size)
-        )
+        mean = from_plain(data["mean"], size)
+        if mean[_IS_SIZE].min() < LEAST_SIZE:
+            raise ValueError("a part of the average face has no size")
+        return cls(mean, covariance_from_plain(data["covariance"], size), from_plain(data["smile"], size))

@@ -66,7 +66,10 @@ class StateScale:
 
     @classmethod
     def from_data(cls, data: Data) -> Self:
-        return cls(tuple(tuple(from_plain(data[name], len(_LEVEL_AT_THRESHOLD)).tolist()) for name in DISTANCES))
+        thresholds = from_plain([data[name] for name in DISTANCES], len(DISTANCES), len(_LEVEL_AT_THRESHOLD))
+        if (np.diff(thresholds) < 0).any():
+            raise ValueError("the thresholds of a distance are out of order")
+        return cls(tuple(map(tuple, thresholds.tolist())))
 
 
 def _ratios(measures: Measures, rest: Measures) -> list[float]:

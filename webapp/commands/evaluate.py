@@ -3,15 +3,16 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 
 from analysis.errors import MienError
 from analysis.evaluation.folder import read_folder
-from analysis.evaluation.scores import Scores, by_truth
+from analysis.evaluation.report import ANSWERS, Report, assess, cross_validate
+from analysis.evaluation.scores import Scores
 from analysis.evaluation.table import read_table
-from analysis.evaluation.trials import Trial, evaluate
-from analysis.expression.models import CLASSIFIERS, DEFAULT_CLASSIFIER, load_model
+from analysis.expression.models import CLASSIFIERS, DEFAULT_CLASSIFIER, SHIPPED, load_model
 from analysis.face.locators import LOCATORS, get_locator
 from analysis.face.weights import ensure_weights
 
@@ -37,45 +38,61 @@ def run(args: Namespace) -> None:
     dataset = read_folder(path, get_locator(args.locator)) if path.is_dir() else read_table(path)
     for name, reason in dataset.skipped.items():
         print(f"Skipped {name}: {reason}", file=sys.stderr)
-    model = load_model(args.classifier)
-    trial = evaluate(model, dataset.samples, refit=args.refit)
-
-    overall = Scores.of(trial.outcomes)
-    by_expression = {label: Scores.of(outcomes) for label, outcomes in by_truth(trial.outcomes).items()}
-    people = len({outcome.person for outcome in trial.outcomes})
-    unscored = len(dataset.samples) - overall.samples
-    method = _describe(trial, len({sample.label for sample in dataset.samples}), asked=args.refit)
+    model = load_model(args.classifier) if args.classifier in SHIPPED else None
+    if model:
+        report = assess(model, dataset.samples, refit=args.refit)
+    else:
+        report = cross_validate(args.classifier, dataset.samples)
     if args.json:
-        report = {
-            "classifier": model.classifier,
-            "scored": "refitted" if trial.folds else "shipped",
-            "method": method,
-            "folds": trial.folds,
-            "model_digest": None if trial.folds else model.digest,
-            "people": people,
-            **asdict(overall),
-            "by_expression": {label: asdict(scores) for label, scores in by_expression.items()},
-            "used_only_as_neutral": unscored,
+        summary = {
+            "classifier": args.classifier,
+            "scored": "refitted" if report.folds else "shipped",
+            "model_digest": model.digest if model and not report.folds else None,
+            **asdict(report.overall),
+            **{name: value for name, value in report.to_data().items() if name != "overall"},
             "skipped": dataset.skipped,
         }
-        print(json.dumps(report, indent=2))
-        return
-    print(f"Classifier {model.classifier}, {people} people. {method}")
-    if unscored:
-        print(f"Not scored, being a person's only neutral: {unscored}.")
-    print(f"\n{'':10}{'samples':>8}{'top-1':>8}{'coverage':>10}{'set size':>10}{'unknown':>9}")
-    for label, scores in (by_expression | {"balanced": overall}).items():
+        print(json.dumps(summary, indent=2))
+    else:
+        _print_report(args.classifier, report)
+
+
+def _print_report(classifier: str, report: Report) -> None:
+    print(f"Classifier {classifier}, {report.people} people. {report.method}")
+    if report.used_only_as_neutral:
+        print(f"Not scored, being a person's only neutral: {report.used_only_as_neutral}.")
+    if report.copies:
+        print(f"Left out, being copies of other samples: {report.copies}.")
+    _print_scores("", {**report.by_expression, "balanced": report.overall})
+    if report.intervals:
+        top, coverage, size = report.intervals.values()
         print(
-            f"{label:10}{scores.samples:8}{scores.balanced_accuracy:8.1%}{scores.coverage:10.1%}"
+            f"\n95% intervals, by resampling people: top-1 {top[0]:.1%} to {top[1]:.1%},"
+            f" coverage {coverage[0]:.1%} to {coverage[1]:.1%}, set size {size[0]:.2f} to {size[1]:.2f}."
+        )
+    if report.by_group:
+        _print_scores("group", report.by_group)
+
+    print(f"\n{'answered':10}" + "".join(f"{answer:>9}" for answer in ANSWERS))
+    for truth, counts in report.confusion.items():
+        print(f"{truth:10}" + "".join(f"{count:9}" for count in counts.values()))
+
+    print(f"\nCalibration: expected error {report.calibration.error:.1%}\n{'stated':>8}{'right':>8}{'samples':>9}")
+    for tenth in report.calibration.bins:
+        print(f"{tenth.probability:8.0%}{tenth.share_right:8.0%}{tenth.count:9}")
+
+    if report.mistakes:
+        print("\nWorst mistakes")
+    for mistake in report.mistakes:
+        sureness = f" ({mistake.likeliest} {mistake.probability:.0%})" if mistake.likeliest else ""
+        print(f"  {mistake.key}: {mistake.truth} read as {mistake.answer}{sureness}")
+
+
+def _print_scores(heading: str, rows: Mapping[str, Scores]) -> None:
+    width = max(10, *map(len, rows))
+    print(f"\n{heading:{width}}{'samples':>8}{'top-1':>8}{'coverage':>10}{'set size':>10}{'unknown':>9}")
+    for name, scores in rows.items():
+        print(
+            f"{name:{width}}{scores.samples:8}{scores.balanced_accuracy:8.1%}{scores.coverage:10.1%}"
             f"{scores.mean_set_size:10.2f}{scores.unknown:9.1%}"
         )
-
-
-def _describe(trial: Trial, label_count: int, *, asked: bool) -> str:
-    if not trial.folds:
-        return "Scored the shipped model, whose fit saw none of these samples."
-    reason = "As asked," if asked else "The shipped model was fitted on some of these samples, so"
-    return (
-        f"{reason} the classifier was refitted on this dataset alone, which has {label_count} labels, "
-        f"in {trial.folds} folds by person."
-    )

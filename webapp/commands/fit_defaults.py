@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from analysis.evaluation.reference import fit_defaults
-from analysis.expression.models import SHIPPED_DIR, save_model
+from analysis.expression.models import SHIPPED_DIR, model_text
 from analysis.face.weights import ensure_weights
 
 
@@ -18,5 +18,5 @@ def run(args: Namespace) -> None:
     for model in fit_defaults(args.data_dir):
         args.out.mkdir(parents=True, exist_ok=True)
         path = args.out / f"{model.classifier}.json"
-        save_model(model, path)
+        path.write_text(model_text(model), encoding="utf-8")
         print(f"{path}  {model.digest}")

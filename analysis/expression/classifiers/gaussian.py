@@ -13,7 +13,7 @@ from analysis.expression.background import Background, Cues
 from analysis.expression.classifiers.interface import AT_REST, SLIGHT_CHANGE, Example, Verdict
 from analysis.expression.labels import EXPRESSIONS, NEUTRAL, SINGLETONS
 from analysis.expression.measures import MEASURES, Measures
-from analysis.expression.plain import Array, Data, from_plain, to_plain
+from analysis.expression.plain import Array, Data, covariance_from_plain, definite, from_plain, to_plain
 
 INTENSITIES = (0.6, 1.0, 1.4)  # of an expression, where 1 is as people pose it on average
 FAINT_SMILE = 0.25  # smiles alone are common, and can be told from the rest, at so low an intensity
@@ -117,11 +117,14 @@ class GaussianClassifier:
     @classmethod
     def from_data(cls, data: Data, background: Background) -> Self:
         shapes = {
-            label: Shape(from_plain(shape["mean"], _SIZE), from_plain(shape["covariance"], _SIZE, _SIZE))
+            label: Shape(from_plain(shape["mean"], _SIZE), covariance_from_plain(shape["covariance"], _SIZE))
             for label in EXPRESSIONS[1:]
             if (shape := data["shapes"].get(label))
         }
-        return cls(shapes, float(data["threshold"]), float(data["lone_threshold"]), background)
+        if not shapes:
+            raise ValueError("it knows no expression")
+        threshold, lone_threshold = from_plain([data["threshold"], data["lone_threshold"]], 2, within=THRESHOLD_RANGE)
+        return cls(shapes, float(threshold), float(lone_threshold), background)
 
 
 def _fit_shapes(examples: Sequence[Example]) -> dict[str, Shape]:
@@ -131,7 +134,7 @@ def _fit_shapes(examples: Sequence[Example]) -> dict[str, Shape]:
             own[label] = Shape(np.mean(changes, axis=0), np.cov(np.transpose(changes), bias=True))
     pooled = _pooled(own)
     return {
-        label: replace(shape, covariance=(1 - POOLING) * shape.covariance + POOLING * pooled)
+        label: replace(shape, covariance=definite((1 - POOLING) * shape.covariance + POOLING * pooled))
         for label, shape in own.items()
     }
 

@@ -7,6 +7,7 @@ from typing import ClassVar, Protocol, Self
 from analysis.belief import Masses
 from analysis.expression.background import Background, Cues
 from analysis.expression.plain import Data
+from analysis.expression.samples import Frames
 
 AT_REST = "face at rest"
 SLIGHT_CHANGE = "slight changes only"
@@ -17,6 +18,7 @@ class Example:
     person: str
     label: str
     cues: Cues
+    frames: Frames = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,146 @@
+"""Everything that one evaluation finds, as a value that can be stored. It names no person."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Self
+
+from analysis.errors import MienError
+from analysis.evaluation.calibration import Bin, Calibration
+from analysis.evaluation.intervals import intervals_of
+from analysis.evaluation.scores import Outcome, Scores, by_truth
+from analysis.evaluation.trials import fit_in_folds, fold_count, try_out, without_copies
+from analysis.expression.head_motion import HeadMotion
+from analysis.expression.labels import EXPRESSIONS, UNKNOWN
+from analysis.expression.models import Model
+from analysis.expression.plain import Data
+from analysis.expression.samples import Sample
+
+DOUBT = "doubt"
+ANSWERS = (*EXPRESSIONS, DOUBT, UNKNOWN)
+MOST_MISTAKES = 24
+
+Progress = Callable[[float], object]
+"""Is told the share of the work that is done, and may raise to cancel it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mistake:
+    key: str
+    truth: str
+    answer: str
+    likeliest: str | None  # None when the answer is unknown
+    probability: float  # stated for the likeliest
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    method: str  # a sentence on how the figures came about
+    folds: int  # 0 when a model was scored as it is
+    people: int
+    copies: int  # samples left out for being the same as another
+    used_only_as_neutral: int
+    overall: Scores
+    intervals: Mapping[str, tuple[float, float]]  # 95%, by the name of a score; empty for a single person
+    by_expression: Mapping[str, Scores]
+    by_group: Mapping[str, Scores]
+    confusion: Mapping[str, Mapping[str, int]]  # by truth, then by each of ANSWERS
+    calibration: Calibration
+    mistakes: tuple[Mistake, ...]  # the worst first
+
+    def to_data(self) -> Data:
+        return asdict(self)
+
+    @classmethod
+    def from_data(cls, data: Data) -> Self:
+        """Also restore the order of the keys, which a database may not keep."""
+        truths = [label for label in EXPRESSIONS if label in data["confusion"]]
+        return cls(
+            method=data["method"],
+            folds=data["folds"],
+            people=data["people"],
+            copies=data["copies"],
+            used_only_as_neutral=data["used_only_as_neutral"],
+            overall=Scores(**data["overall"]),
+            intervals={name: (low, high) for name, (low, high) in sorted(data["intervals"].items())},
+            by_expression={label: Scores(**data["by_expression"][label]) for label in truths},
+            by_group={group: Scores(**scores) for group, scores in sorted(data["by_group"].items())},
+            confusion={label: {answer: data["confusion"][label][answer] for answer in ANSWERS} for label in truths},
+            calibration=Calibration(
+                tuple(Bin(**each) for each in data["calibration"]["bins"]), data["calibration"]["error"]
+            ),
+            mistakes=tuple(Mistake(**each) for each in data["mistakes"]),
+        )
+
+
+def assess(
+    model: Model, samples: Sequence[Sample], *, refit: bool = False, on_progress: Progress = lambda share: None
+) -> Report:
+    """Score a model as it is or, if it was fitted on any of the samples, its classifier refitted in folds by person.
+
+    A model knows pictures and not people, so pass `refit` if it was fitted on other pictures of these people.
+    """
+    if refit or not model.fingerprints.isdisjoint(sample.fingerprint for sample in samples):
+        reason = "The" if refit else "The model was fitted on some of these samples, so the"
+        return _in_folds(model.classifier, samples, model.background.head_motion, on_progress, reason)
+    on_progress(0.0)
+    outcomes = try_out(model, without_copies(samples))
+    on_progress(1.0)
+    return _report("The model was scored as it is: its fit saw none of these samples.", 0, samples, outcomes)
+
+
+def cross_validate(classifier: str, samples: Sequence[Sample], on_progress: Progress = lambda share: None) -> Report:
+    """Score a classifier by fitting it on the samples in folds by person."""
+    return _in_folds(classifier, samples, None, on_progress, "The")
+
+
+def _in_folds(
+    classifier: str, samples: Sequence[Sample], head_motion: HeadMotion | None, on_progress: Progress, opening: str
+) -> Report:
+    folds, outcomes = fold_count(without_copies(samples)), []
+    on_progress(0.0)
+    for done, (model, held_out) in enumerate(fit_in_folds(classifier, samples, head_motion), 1):
+        outcomes += try_out(model, held_out)
+        on_progress(done / folds)
+    method = (
+        f"{opening} classifier was refitted on this dataset alone, which has "
+        f"{len({sample.label for sample in samples})} labels, in {folds} folds by person."
+    )
+    return _report(method, folds, samples, outcomes)
+
+
+def _report(method: str, folds: int, samples: Sequence[Sample], outcomes: Sequence[Outcome]) -> Report:
+    if not outcomes:
+        raise MienError("There is nothing to score: a person's only neutral sample cannot be compared with itself.")
+    distinct, groups = len({sample.fingerprint for sample in samples}), defaultdict(list)
+    for outcome in outcomes:
+        groups[outcome.group].append(outcome)
+    return Report(
+        method=method,
+        folds=folds,
+        people=len({outcome.person for outcome in outcomes}),
+        copies=len(samples) - distinct,
+        used_only_as_neutral=distinct - len(outcomes),
+        overall=Scores.of(outcomes),
+        intervals=intervals_of(outcomes),
+        by_expression={label: Scores.of(own) for label, own in by_truth(outcomes).items()},
+        by_group={group: Scores.of(own) for group, own in sorted(groups.items()) if group},
+        confusion={label: _count_answers(own) for label, own in by_truth(outcomes).items()},
+        calibration=Calibration.of(outcomes),
+        mistakes=_worst(outcomes),
+    )
+
+
+def _count_answers(outcomes: Sequence[Outcome]) -> dict[str, int]:
+    counts = Counter(DOUBT if len(each.answer) > 1 else each.likeliest or UNKNOWN for each in outcomes)
+    return {answer: counts[answer] for answer in ANSWERS}
+
+
+def _worst(outcomes: Sequence[Outcome]) -> tuple[Mistake, ...]:
+    """Put answers that leave out the truth before those that hold it, and the surest first."""
+    wrong = [each for each in outcomes if each.likeliest != each.truth]
+    wrong.sort(key=lambda each: (each.truth in each.answer, -each.probability))
+    return tuple(
+        Mistake(each.key, each.truth, "|".join(each.answer) or UNKNOWN, each.likeliest, each.probability)
+        for each in wrong[:MOST_MISTAKES]
+    )
