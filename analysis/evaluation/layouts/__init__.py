@@ -1,0 +1,60 @@
+"""The ways in which datasets say whose face a file shows, and with what expression."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from unicodedata import normalize
+
+from analysis.errors import MienError
+from analysis.evaluation.archive import Archive
+from analysis.evaluation.layouts.ck_plus import CK_PLUS
+from analysis.evaluation.layouts.crema_d import CREMA_D
+from analysis.evaluation.layouts.entry import Entry, Layout, media_in, suffix_of
+from analysis.evaluation.layouts.folders import LABEL_PERSON, PERSON_LABEL, likelier_of_folders
+from analysis.evaluation.layouts.jaffe import JAFFE
+from analysis.evaluation.layouts.kdef import KDEF
+from analysis.evaluation.layouts.manifest import MANIFEST, manifest_in
+from analysis.evaluation.layouts.people import with_groups
+from analysis.evaluation.layouts.ravdess import RAVDESS
+
+_NATIVE = (CK_PLUS, JAFFE, KDEF, RAVDESS, CREMA_D)
+LAYOUTS = {layout.name: layout for layout in (LABEL_PERSON, PERSON_LABEL, MANIFEST, *_NATIVE)}
+
+_PAPERWORK = {".csv", ".tsv", ".xlsx", ".txt", ".md", ".pdf"}
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    layout: Layout
+    entries: Sequence[Entry]  # each person has one spelling, and labels are in lower case
+    strays: Mapping[str, str]  # the files that belong to nobody, and why
+
+
+def recognise(archive: Archive, layout: Layout | None = None) -> Contents:
+    layout = layout or _likeliest(archive)
+    people: dict[str, str] = {}
+    entries = []
+    for entry in with_groups(layout.entries(archive), archive):
+        person = " ".join(normalize("NFC", entry.person).split())
+        if person:
+            person = people.setdefault(person.casefold(), person)
+            entries.append(replace(entry, person=person, spelling=entry.spelling.strip().lower()))
+    if not entries:
+        raise MienError(
+            f"No pictures or clips are laid out as {layout.title}. "
+            f"Mien reads these layouts: {', '.join(each.title for each in LAYOUTS.values())}."
+        )
+    placed, media = {entry.name for entry in entries}, set(media_in(archive))
+    strays = archive.passed_over | {
+        name: "It has no place in this layout." if name in media else "This is not a picture or a clip."
+        for name in archive.names
+        if suffix_of(name) not in _PAPERWORK
+    }
+    return Contents(layout, entries, {name: reason for name, reason in strays.items() if name not in placed})
+
+
+def _likeliest(archive: Archive) -> Layout:
+    if manifest_in(archive):
+        return MANIFEST
+    media_count = len(media_in(archive))
+    native = (layout for layout in _NATIVE if 2 * sum(1 for _ in layout.entries(archive)) > media_count)
+    return next(native, None) or likelier_of_folders(archive)

@@ -1,0 +1,46 @@
+"""What a layout says of each file."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from posixpath import basename, splitext
+
+from analysis.evaluation.archive import Archive
+from analysis.media.still import STILL_SUFFIXES
+from analysis.media.video import VIDEO_SUFFIXES
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    name: str  # in the archive
+    person: str
+    spelling: str  # of the label, as the dataset has it
+    group: str = ""
+    is_excluded: bool = False
+    problem: str = ""  # why it cannot be used, in words that name nobody
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    name: str
+    title: str
+    entries: Callable[[Archive], Iterator[Entry]]
+
+
+def stem_of(name: str) -> str:
+    return splitext(basename(name))[0]
+
+
+def suffix_of(name: str) -> str:
+    return splitext(name)[1].lower()
+
+
+def media_in(archive: Archive) -> list[str]:
+    suffixes = STILL_SUFFIXES | VIDEO_SUFFIXES
+    return [name for name in archive.names if suffix_of(name) in suffixes]
+
+
+def files_called(archive: Archive, *basenames: str) -> list[str]:
+    """Return the files with one of these names, in any letter case, that are nearest the top."""
+    found = [name for name in archive.names if basename(name).lower() in basenames]
+    depth = min((name.count("/") for name in found), default=0)
+    return [name for name in found if name.count("/") == depth]

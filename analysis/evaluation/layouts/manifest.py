@@ -1,0 +1,77 @@
+"""A table that names each file, its person and its label."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from posixpath import dirname, join, normpath
+from unicodedata import normalize
+
+from analysis.errors import MienError
+from analysis.evaluation.archive import Archive
+from analysis.evaluation.layouts.entry import Entry, Layout, files_called
+from analysis.tables import Row, Table, naming, read_table
+
+CODE_COLUMN = "subject_code"
+_COLUMNS = {
+    "file": ["file_name", "path", "file_path", "image", "picture", "clip", "video"],
+    "person": [CODE_COLUMN, "subject", "participant", "person_id", "subject_id", "participant_id", "actor"],
+    "label": ["expression", "emotion"],
+    "group": [],
+    "excluded": ["exclude"],
+}
+_ANSWERS = dict.fromkeys(["", "no", "n", "false", "0"], False) | dict.fromkeys(["yes", "y", "true", "1", "x"], True)
+
+
+def manifest_in(archive: Archive) -> str | None:
+    found = files_called(archive, "manifest.csv", "manifest.tsv", "manifest.xlsx")
+    if len(found) > 1:
+        raise MienError(f"Both {found[0]} and {found[1]} are manifests. Keep one.")
+    return found[0] if found else None
+
+
+def gives_codes(archive: Archive) -> bool:
+    """Whether the people are subjects' codes already, as they are in an export."""
+    name = manifest_in(archive)
+    return name is not None and _table(archive, name).headers["person"] == CODE_COLUMN
+
+
+def _table(archive: Archive, name: str) -> Table:
+    with naming(name):
+        return read_table(archive.read(name), _COLUMNS, required=["file", "person", "label"])
+
+
+def _entries(archive: Archive) -> Iterator[Entry]:
+    manifest = manifest_in(archive)
+    if manifest is None:
+        return
+    spelt = defaultdict(list)
+    for name in archive.names:
+        spelt[name.casefold()].append(name)
+    seen: dict[str, int] = {}
+    rows = _table(archive, manifest).rows
+    with naming(manifest):
+        for row in rows:
+            if empty := [column for column in ("file", "person") if not row[column]]:
+                raise row.error(f"The {empty[0]} is missing.")
+            path = normpath(join(dirname(manifest), normalize("NFC", row["file"]).replace("\\", "/")))
+            found = spelt.get(path.casefold(), [])
+            name = found[0] if len(found) == 1 else path
+            if seen.setdefault(name, row.line) != row.line:
+                raise row.error(f"{row['file']} is on line {seen[name]} too.")
+            missing = archive.passed_over.get(name, "The manifest names this file, but it is not there.")
+            person, group = _text(row["person"]), _text(row["group"])
+            yield Entry(name, person, row["label"], group, _is_excluded(row), "" if name in found else missing)
+
+
+def _text(cell: str) -> str:
+    """Drop the quote by which an export keeps a spreadsheet from taking text for a formula."""
+    return re.sub("^'(?=[-=+@])", "", cell)
+
+
+def _is_excluded(row: Row) -> bool:
+    if (answer := _ANSWERS.get(row["excluded"].lower())) is None:
+        raise row.error(f"Excluded must be yes or no, not {row['excluded']}.")
+    return answer
+
+
+MANIFEST = Layout("manifest", "a manifest", _entries)

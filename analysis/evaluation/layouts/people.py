@@ -1,0 +1,23 @@
+"""people.csv, which gives each person's group in any layout."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from analysis.evaluation.archive import Archive
+from analysis.evaluation.layouts.entry import Entry, files_called
+from analysis.tables import naming, read_table
+
+_COLUMNS = {"person": ["subject", "participant", "actor", "code", "id"], "group": ["ethnicity"]}
+
+
+def with_groups(entries: Iterable[Entry], archive: Archive) -> Iterator[Entry]:
+    groups: dict[str, str] = {}
+    for name in files_called(archive, "people.csv", "people.xlsx"):
+        with naming(name):
+            for row in read_table(archive.read(name), _COLUMNS, required=["person"]).rows:
+                if row["person"] and groups.setdefault(row["person"].casefold(), row["group"]) != row["group"]:
+                    raise row.error(f"{row['person']} is in another group above.")
+    for entry in entries:
+        person = entry.person.casefold()
+        # A spreadsheet saves 001 as 1.
+        yield replace(entry, group=entry.group or groups.get(person, groups.get(person.lstrip("0"), "")))

@@ -1,0 +1,1 @@
+"""Labelled faces for fitting and evaluating: imported, recorded with the camera, or cut from sessions."""

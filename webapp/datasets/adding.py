@@ -1,0 +1,102 @@
+"""New samples, from a file's content or from a span of a session."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Self
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from analysis.errors import MienError
+from analysis.evaluation.dataset import fingerprint_of
+from analysis.evaluation.folder import LONGEST_CLIP_S, Sighting, sightings_in
+from analysis.face.locators import get_locator
+from analysis.face.status import Status, status_of
+from analysis.timeline.log import Frame
+from analysis.timeline.log_format import encode_log
+from webapp.datasets import landmark_files
+from webapp.datasets.models import Dataset, Original, Sample
+from webapp.datasets.thumbnails import thumbnail_of
+from webapp.timelines.models import Session
+
+_ROUNDING_S = 0.001  # pages show times to the millisecond
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A sample whose face has been read. Reading is slow, so it is done before any transaction."""
+
+    sample: Sample
+    content: bytes | None
+    suffix: str
+
+    @classmethod
+    def of_file(cls, sample: Sample, content: bytes, suffix: str) -> Self:
+        sample.fingerprint = fingerprint_of(content)
+        if suffix == landmark_files.SUFFIX:
+            return cls._of(sample, landmark_files.read_landmark_file(content), None, suffix)
+        return cls._of(sample, sightings_in(content, suffix, get_locator()), content, suffix)
+
+    @classmethod
+    def of_span(cls, sample: Sample, session: Session, start_s: float, end_s: float) -> Self:
+        if end_s - start_s > LONGEST_CLIP_S:
+            raise MienError(f"A sample may last at most {LONGEST_CLIP_S} s.")
+        first_s, last_s = start_s - _ROUNDING_S, end_s + _ROUNDING_S
+        sightings = [
+            Sighting(frame.time_s, frame.observation)
+            for frame in session.log(first_s, last_s)
+            if isinstance(frame, Frame) and first_s <= frame.time_s <= last_s
+            if frame.observation and status_of(frame.observation) is Status.OK
+        ]
+        if not sightings:
+            raise MienError(f"No face is seen clearly from {start_s:g} to {end_s:g} s.")
+        sample.fingerprint = fingerprint_of(landmark_files.landmark_file(sightings))
+        return cls._of(sample, sightings, None, landmark_files.SUFFIX)
+
+    @classmethod
+    def _of(cls, sample: Sample, sightings: Sequence[Sighting], content: bytes | None, suffix: str) -> Self:
+        sample.log = encode_log([Frame(each.time_s, index, each.observation) for index, each in enumerate(sightings)])
+        sample.thumbnail = thumbnail_of(sightings, sample.label, content, suffix)
+        return cls(sample, content, suffix)
+
+    def save(self, writing: Callable[[], AbstractContextManager[None]] = transaction.atomic) -> None:
+        """The file's row is committed first, belonging to no sample, so that a crash leaves the file to be purged."""
+        original = None if self.content is None else Original.objects.create(suffix=self.suffix)
+        with writing():
+            self.sample.save(force_insert=True)
+            if original and self.content:
+                original.sample = self.sample
+                original.save()
+                default_storage.save(original.path, ContentFile(self.content))
+
+
+def add_span(dataset: Dataset, session: Session, label: str, span_s: tuple[float, float], *, with_neutral: bool) -> int:
+    """Return how many samples were added. The session's neutral is added once, however often it is asked for."""
+    if session.subject is None:
+        raise MienError("Give this session a subject first, so that its samples belong to someone.")
+    session.subject.check_taking_part()
+    spans = [(label, span_s), *([("neutral", _neutral_span_s(session, span_s[0]))] if with_neutral else [])]
+    drafts = []
+    for name, (start_s, end_s) in spans:
+        source = f"A session, from {start_s:.2f} to {end_s:.2f} s"
+        sample = Sample(dataset=dataset, subject=session.subject, session=session, label=name, source=source)
+        drafts.append(Draft.of_span(sample, session, start_s, end_s))
+    added = 0
+    with transaction.atomic():
+        for draft in drafts:
+            if not dataset.samples.filter(session=session, fingerprint=draft.sample.fingerprint).exists():
+                draft.save()
+                added += 1
+            elif draft is drafts[0]:
+                raise MienError(f"This span is in {dataset} already.")
+    return added
+
+
+def _neutral_span_s(session: Session, at_s: float) -> tuple[float, float]:
+    """Return the span of the latest neutral before a time, or else of the first."""
+    spans_s = [each.span_s for each in session.timeline.neutrals if each.span_s] if session.timeline else []
+    if not spans_s:
+        raise MienError("This session's neutral is not a span of it, so it cannot be added. Mark a span at rest.")
+    return max((each for each in spans_s if each[0] <= at_s), default=spans_s[0])

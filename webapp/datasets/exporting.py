@@ -1,0 +1,50 @@
+"""Samples as files, with a manifest by which they import again."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from django.core.files.storage import default_storage
+
+from analysis.evaluation.layouts.manifest import CODE_COLUMN
+from analysis.timeline.export.file import ExportFile
+from analysis.timeline.export.table import header_line, row_lines
+from analysis.timeline.layout import Column
+from webapp.datasets import landmark_files
+from webapp.datasets.models import Dataset, Sample, SampleQuerySet
+
+CREDIT_FILE = "credit.txt"
+
+_COLUMNS = [
+    Column("file", "The sample's picture, clip or landmarks."),
+    Column(CODE_COLUMN, "Whose face it is."),
+    Column("label", "The expression."),
+    Column("group", "The subject's group."),
+    Column("excluded", "Whether it is left out of fitting and evaluating."),
+    Column("source", "Where it came from."),
+]
+
+
+def dataset_files(dataset: Dataset, samples: SampleQuerySet, folder: str = "") -> Iterator[ExportFile]:
+    """The manifest comes last, so that it leaves out whoever is erased or withdraws while the files are sent."""
+    rows = []
+    for key in list(samples.values_list("pk", flat=True)):
+        with suppress(Sample.DoesNotExist, FileNotFoundError):
+            sample = samples.select_related("subject", "original").get(pk=key)
+            content, suffix = _content(sample)
+            name, subject = f"{sample.label}/{sample.pk.hex}{suffix}", sample.subject
+            rows.append([name, subject.code, sample.label, subject.group, _yes_or_no(sample), sample.source])
+            yield ExportFile(folder + name, iter([content]))
+    yield ExportFile(f"{folder}manifest.csv", iter([header_line(_COLUMNS), row_lines(_COLUMNS, rows)]))
+    if dataset.credit:
+        yield ExportFile(folder + CREDIT_FILE, iter([dataset.credit]))
+
+
+def _yes_or_no(sample: Sample) -> str:
+    return "yes" if sample.is_excluded else "no"
+
+
+def _content(sample: Sample) -> tuple[bytes, str]:
+    if not hasattr(sample, "original"):
+        return landmark_files.landmark_file(sample.sightings()), landmark_files.SUFFIX
+    with default_storage.open(sample.original.path) as file:
+        return file.read(), sample.original.suffix

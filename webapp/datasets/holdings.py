@@ -1,0 +1,17 @@
+from collections.abc import Iterator
+
+from analysis.timeline.export.file import ExportFile, json_parts
+from webapp.datasets.exporting import dataset_files
+from webapp.datasets.models import Dataset
+from webapp.subjects.holdings import Holding
+from webapp.subjects.models import Subject
+
+
+def _export(subject: Subject) -> Iterator[ExportFile]:
+    for dataset in Dataset.objects.filter(pk__in=subject.samples.values("dataset")):
+        yield from dataset_files(dataset, dataset.samples.filter(subject=subject), f"datasets/{dataset.pk}/")
+    if skips := list(subject.skips.values("dataset__name", "source", "reason")):
+        yield ExportFile("datasets/skipped.json", json_parts(skips))
+
+
+Holding(_export, "datasets/of_subject.html")

@@ -1,0 +1,126 @@
+"""Importing a zip or a folder: what its preview shows, starting it, and the job."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.db import transaction
+from django.utils import timezone
+
+from analysis.errors import MienError
+from analysis.evaluation.archive import Archive
+from analysis.evaluation.layouts import LAYOUTS, Contents, recognise
+from analysis.evaluation.layouts.entry import Entry, suffix_of
+from webapp.datasets.adding import Draft
+from webapp.datasets.models import Dataset, Import, Member, Original, Sample, Skip
+from webapp.jobs.long import Lease, long_job
+from webapp.jobs.models import Job
+from webapp.jobs.periodic import periodic
+from webapp.subjects.models import LONGEST_CODE, Subject, key_of
+from webapp.uploads.models import ABANDONED_AFTER
+
+LONGEST_GROUP = 100
+_CODES_A_QUERY = 500
+_WITHDRAWN = "The subject has withdrawn."
+
+
+@contextmanager
+def opened(source: Import) -> Iterator[Archive]:
+    if source.upload:
+        with source.upload.open() as file:
+            yield Archive.of_zip(file)
+    else:
+        yield Archive.of_folder(Path(source.folder))
+
+
+def groups_of(contents: Contents) -> dict[str, str]:
+    """Return every person, with the first group that is given for them."""
+    groups: dict[str, str] = {}
+    for entry in contents.entries:
+        groups[entry.person] = groups.get(entry.person) or entry.group
+    return groups
+
+
+def existing_subjects(contents: Contents, prefix: str) -> dict[str, Subject]:
+    """Return, by person, the subjects whose codes are taken already."""
+    people = {key_of(prefix + person): person for person in groups_of(contents)}
+    keys = list(people)
+    return {
+        people[subject.key]: subject
+        for start in range(0, len(keys), _CODES_A_QUERY)
+        for subject in Subject.objects.filter(key__in=keys[start : start + _CODES_A_QUERY])
+    }
+
+
+@transaction.atomic
+def start_import(source: Import, dataset: Dataset, contents: Contents, prefix: str, labels: Mapping[str, str]) -> None:
+    groups, subjects = groups_of(contents), existing_subjects(contents, prefix)
+    for person, group in groups.items():
+        if len(prefix + person) > LONGEST_CODE or len(group) > LONGEST_GROUP:
+            raise MienError(f"The code or the group of {prefix + person} is longer than {LONGEST_CODE} characters.")
+    dataset.job = import_dataset.start(import_id=str(source.pk))
+    dataset.save()
+    waiting = Import.objects.filter(pk=source.pk, dataset=None)
+    if not waiting.update(dataset=dataset, job=dataset.job, layout=contents.layout.name, labels=labels):
+        raise MienError("This import has been started or discarded already.")
+    new = {
+        person: Subject(code=prefix + person, key=key_of(prefix + person), group=group)
+        for person, group in groups.items()
+        if person not in subjects
+    }
+    Subject.objects.bulk_create(new.values())
+    members = (Member(within=source, person=person, subject=each) for person, each in (subjects | new).items())
+    Member.objects.bulk_create(members)
+    strays = Counter(contents.strays.values())
+    Skip.objects.bulk_create(Skip(dataset=dataset, reason=reason, file_count=count) for reason, count in strays.items())
+
+
+@long_job
+def import_dataset(lease: Lease, import_id: str) -> None:
+    """Each file ends as a sample or a skip in one commit, so a second attempt goes on where the first stopped."""
+    source = Import.objects.get(pk=import_id)
+    dataset = source.dataset
+    assert dataset
+    done = {*dataset.samples.values_list("source", flat=True), *dataset.skips.values_list("source", flat=True)}
+    members = dict(source.members.values_list("person", "pk"))
+    with opened(source) as archive:
+        entries = recognise(archive, LAYOUTS[source.layout]).entries
+        for index, entry in enumerate(entries):
+            if entry.name not in done:
+                if entry.person not in members:
+                    raise MienError("The folder has changed since the import began. Import it again.")
+                _import_file(lease, source, archive, entry, members[entry.person])
+                lease.report(index / len(entries))
+    with lease.finishing():
+        Import.objects.filter(pk=source.pk).delete()
+
+
+def _import_file(lease: Lease, source: Import, archive: Archive, entry: Entry, member_id: int) -> None:
+    subject = (
+        Member.objects.select_related("subject").get(pk=member_id).subject
+    )  # who may be merged or withdraw meanwhile
+    place = {"dataset_id": source.dataset_id, "subject": subject, "source": entry.name}
+    try:
+        if subject.is_withdrawn or entry.problem:
+            raise MienError(_WITHDRAWN if subject.is_withdrawn else entry.problem)
+        if entry.spelling not in source.labels:
+            raise MienError("Its label was left out.")
+        sample = Sample(**place, label=source.labels[entry.spelling], is_excluded=entry.is_excluded)
+        draft = Draft.of_file(sample, archive.read(entry.name), suffix_of(entry.name))
+    except MienError as error:
+        with lease.writing():
+            Skip.objects.create(**place, reason=str(error))
+    else:
+        draft.save(lease.writing)
+
+
+@periodic
+def settle_imports() -> None:
+    """Delete the imports that have failed, been cancelled or never begun, and the files that belong to no sample."""
+    ended = Import.objects.exclude(dataset=None).exclude(job__in=Job.objects.unfinished())
+    forgotten = Import.objects.filter(dataset=None, created_at__lt=timezone.now() - ABANDONED_AFTER)
+    for imports in (ended, forgotten):
+        if imports.exists():
+            imports.delete()
+    Original.objects.purge()

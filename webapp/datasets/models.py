@@ -1,0 +1,205 @@
+import uuid
+from typing import Self
+
+from django.core.files.storage import default_storage
+from django.db import models, transaction
+from django.db.models import Case, When
+from django.db.models.signals import post_delete, post_save, pre_delete
+from django.dispatch import receiver
+from django.urls import reverse
+from django.utils import timezone
+
+from analysis.evaluation.folder import Sighting, sample_of
+from analysis.expression import samples
+from analysis.expression.labels import EXPRESSIONS
+from analysis.timeline.log import Frame
+from analysis.timeline.log_format import decode_log
+from webapp.jobs.models import Job
+from webapp.subjects.models import Subject
+from webapp.timelines.models import Session
+from webapp.uploads.models import Upload
+
+LABELS = [(name, name) for name in EXPRESSIONS]
+_PURGED_AT_ONCE = 200
+
+
+class Dataset(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    name = models.CharField(max_length=100)
+    credit = models.TextField(max_length=2000, blank=True, help_text="Who made it, and its licence.")
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    job = models.OneToOneField(Job, null=True, editable=False, on_delete=models.SET_NULL, related_name="+")  # importing
+
+    class Meta:
+        ordering = ("-created_at",)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("datasets:dataset", args=[self.pk])
+
+    def material(self) -> list[samples.Sample]:
+        """Return what may be fitted on and scored."""
+        rows = self.samples.in_use().select_related("subject").defer("thumbnail")
+        return [sample.as_material() for sample in rows.iterator(chunk_size=200)]
+
+
+class SampleQuerySet(models.QuerySet["Sample"]):
+    def taking_part(self) -> Self:
+        return self.filter(subject__is_withdrawn=False)
+
+    def in_use(self) -> Self:
+        return self.taking_part().filter(is_excluded=False)
+
+    def light(self) -> Self:
+        return self.defer("log", "thumbnail")
+
+    def in_grid_order(self) -> Self:
+        place = Case(*(When(label=label, then=index) for index, label in enumerate(EXPRESSIONS)))
+        return self.order_by("subject__key", place, "created_at")
+
+    def remove(self) -> None:
+        self.only("pk").delete()
+        _purge_on_commit()
+
+
+class Sample(models.Model):
+    """One labelled picture, clip or span of a session, in which a face was read."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="samples", db_index=False)
+    subject = models.ForeignKey(Subject, on_delete=models.CASCADE, related_name="samples")
+    session = models.ForeignKey(Session, null=True, on_delete=models.CASCADE, related_name="samples")
+    label = models.CharField(max_length=16, choices=LABELS)
+    is_excluded = models.BooleanField(default=False)
+    source = models.TextField()  # the imported file's path, or else where it came from, in words
+    fingerprint = models.CharField(max_length=64)
+    created_at = models.DateTimeField(default=timezone.now)
+    thumbnail = models.BinaryField()
+    log = models.BinaryField()  # the frames whose face is clear, as a chunk of a log
+
+    objects = SampleQuerySet.as_manager()
+
+    class Meta:
+        ordering = ("subject__key", "created_at")
+        indexes = (models.Index(fields=["dataset", "subject", "label", "is_excluded"]),)
+
+    def __str__(self) -> str:
+        return self.source
+
+    def sightings(self) -> list[Sighting]:
+        frames = (record for record in decode_log(bytes(self.log)) if isinstance(record, Frame))
+        return [Sighting(frame.time_s, frame.observation) for frame in frames if frame.observation]
+
+    def as_material(self) -> samples.Sample:
+        person, group = str(self.subject_id), self.subject.group
+        return sample_of(person, self.label, self.sightings(), self.fingerprint, str(self.pk), group)
+
+
+class OriginalQuerySet(models.QuerySet["Original"]):
+    def purge(self) -> None:
+        """Delete the files of no sample. Files go first and rows last, so that no file outlives its row."""
+        loose = self.filter(sample=None)
+        while loose.exists():
+            with transaction.atomic():
+                originals = list(loose.select_for_update()[:_PURGED_AT_ONCE])
+                for original in originals:
+                    default_storage.delete(original.path)
+                self.filter(pk__in=[original.pk for original in originals]).delete()
+
+
+class Original(models.Model):
+    """A sample's picture or clip. The row is made before the file and deleted after it, so a crash strands none."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    sample = models.OneToOneField(Sample, null=True, on_delete=models.SET_NULL, related_name="original")
+    suffix = models.CharField(max_length=16)
+
+    objects = OriginalQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.path
+
+    @property
+    def path(self) -> str:
+        return f"samples/{self.pk}"
+
+
+class Skip(models.Model):
+    """Files that an import left out. A name may tell who someone is, so it is kept only with its subject."""
+
+    dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="skips")
+    subject = models.ForeignKey(Subject, null=True, on_delete=models.CASCADE, related_name="skips")
+    source = models.TextField(blank=True)
+    file_count = models.PositiveIntegerField(default=1)
+    reason = models.TextField()
+
+    class Meta:
+        ordering = ("reason", "source")
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class Import(models.Model):
+    """A zip or a folder on its way in. It is deleted, and the zip with it, however the import ends."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    upload = models.OneToOneField(Upload, null=True, on_delete=models.PROTECT, related_name="+")
+    folder = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    # The rest is set when the preview is accepted.
+    dataset = models.OneToOneField(Dataset, null=True, on_delete=models.CASCADE, related_name="+")
+    job = models.OneToOneField(Job, null=True, on_delete=models.SET_NULL, related_name="+")
+    layout = models.CharField(max_length=32, blank=True)
+    labels = models.JSONField(default=dict)  # by spelling; those that are absent are skipped
+
+    def __str__(self) -> str:
+        return self.upload.name if self.upload else self.folder
+
+    def get_absolute_url(self) -> str:
+        return reverse("datasets:preview", args=[self.pk])
+
+
+class Member(models.Model):
+    """The subject whom one person of a running import is."""
+
+    within = models.ForeignKey(Import, on_delete=models.CASCADE, related_name="members")
+    person = models.TextField()
+    subject = models.ForeignKey(Subject, on_delete=models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return self.person
+
+
+@receiver(post_delete, sender=Dataset)
+@receiver(post_delete, sender=Session)
+@receiver(post_delete, sender=Subject)
+def _purge_on_commit(**_: object) -> None:
+    """Listening to samples themselves would have Django load every one that it deletes, landmarks and all."""
+    transaction.on_commit(Original.objects.purge, robust=True)
+
+
+@receiver(post_delete, sender=Import)
+def _discard_archive(instance: Import, **_: object) -> None:
+    if instance.job_id:
+        Job.objects.filter(pk=instance.job_id).cancel()
+    Upload.objects.filter(pk__in=filter(None, [instance.upload_id])).discard()
+
+
+@receiver(pre_delete, sender=Subject)
+def _stop_imports(instance: Subject, **_: object) -> None:
+    """Their zips hold the subject's pictures too."""
+    Import.objects.filter(members__subject=instance).delete()
+
+
+@receiver(post_save, sender=Session)
+def _follow_subject(instance: Session, created: bool, update_fields: frozenset[str] | None, **_: object) -> None:
+    """When a session turns out to be someone else's, so are its samples."""
+    if created or (update_fields and not update_fields & {"subject", "subject_id"}):
+        return
+    if instance.subject_id:
+        instance.samples.exclude(subject=instance.subject_id).update(subject=instance.subject_id)
+    else:
+        instance.samples.remove()

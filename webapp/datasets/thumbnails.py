@@ -1,0 +1,52 @@
+"""A sample's face, small, with its landmarks drawn."""
+
+from collections.abc import Sequence
+from io import BytesIO
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from analysis.evaluation.folder import Sighting, sample_of
+from analysis.face.landmarks import OUTLINE
+from analysis.face.observation import Face
+from analysis.face.region import Region
+from analysis.media.still import STILL_SUFFIXES, read_still
+from analysis.media.video import Video
+
+SIDE_PX = 160
+_DRAWN_PX = 2 * SIDE_PX  # shrinking afterwards smooths the lines
+_SHARE_OF_REGION = 0.8
+_GROUND, _INK = "#101416", "#7dfff0"
+
+
+def thumbnail_of(sightings: Sequence[Sighting], label: str, content: bytes | None, suffix: str) -> bytes:
+    """Show the frame that is most like what is fitted on. Without a picture, show the outline alone."""
+    frames = (sample := sample_of("", label, sightings, "")).frames
+    distances = [np.linalg.norm(each.measures - sample.appearance.measures) for _, each in frames]
+    shown = sightings[int(np.argmin(distances)) if distances else 0]
+    return _drawn(shown.face, None if content is None else _picture(content, suffix, shown.time_s))
+
+
+def _picture(content: bytes, suffix: str, time_s: float) -> Image.Image:
+    if suffix in STILL_SUFFIXES:
+        return Image.fromarray(read_still(BytesIO(content)))
+    with Video(BytesIO(content)) as video:
+        return Image.fromarray(next(frame.pixels for frame in video if frame.time_s >= time_s))
+
+
+def _drawn(face: Face, picture: Image.Image | None) -> bytes:
+    region = Region.around(face.landmarks)
+    side_px = round(_SHARE_OF_REGION * region.side_px)
+    left, top = round(region.centre_x_px - side_px / 2), round(region.centre_y_px - side_px / 2)
+    size = (_DRAWN_PX, _DRAWN_PX)
+    if picture is None:
+        canvas = Image.new("RGB", size, _GROUND)
+    else:
+        canvas = picture.crop((left, top, left + side_px, top + side_px)).resize(size, Image.Resampling.BILINEAR)
+    points = (face.landmarks[:, :2] + 0.5 - (left, top)) * _DRAWN_PX / side_px
+    pen = ImageDraw.Draw(canvas)
+    for curve in OUTLINE.values():
+        pen.line(points[[*curve, curve[0]]].ravel().tolist(), _INK, width=2)
+    jpeg = BytesIO()
+    canvas.reduce(2).save(jpeg, "JPEG", quality=80)
+    return jpeg.getvalue()

@@ -1,0 +1,146 @@
+from itertools import groupby
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q, Sum
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST
+
+from analysis.errors import MienError
+from analysis.expression.labels import EXPRESSIONS
+from analysis.timeline.export.formats import zipped
+from webapp.accounts.access import administrators_only
+from webapp.accounts.audit import Action, audit
+from webapp.accounts.refusals import checked, explains_refusals
+from webapp.accounts.visitor import Request
+from webapp.datasets.balance import balance_of
+from webapp.datasets.exporting import dataset_files
+from webapp.datasets.forms import DatasetForm, FilterForm
+from webapp.datasets.models import Dataset, Import, Sample
+from webapp.subjects.models import key_of
+from webapp.uploads.models import MAX_BYTES
+from webapp.uploads.streaming import download
+
+PER_PAGE = 120
+
+
+@administrators_only
+def listing(request: Request) -> HttpResponse:
+    in_use = Q(samples__is_excluded=False, samples__subject__is_withdrawn=False)
+    datasets = Dataset.objects.annotate(
+        sample_count=Count("samples__label", filter=in_use),
+        people_count=Count("samples__subject", filter=in_use, distinct=True),
+    )
+    context = {
+        "datasets": datasets.select_related("job").order_by("-created_at"),
+        "waiting": Import.objects.filter(dataset=None).select_related("upload"),
+        "max_bytes": MAX_BYTES,
+    }
+    return render(request, "datasets/list.html", context)
+
+
+@administrators_only
+@require_POST
+@explains_refusals
+def create(request: Request) -> HttpResponse:
+    return redirect(checked(DatasetForm(request.POST)).save())
+
+
+@administrators_only
+@explains_refusals
+def dataset_page(request: Request, dataset_id: UUID) -> HttpResponse:
+    dataset = get_object_or_404(Dataset, pk=dataset_id)
+    if request.method == "POST":
+        _change_samples(request, dataset)
+        return redirect(f"{request.get_full_path()}#samples")
+    filters, samples = FilterForm(request.GET), dataset.samples.taking_part()
+    filters.is_valid()
+    if label := filters.cleaned_data.get("label"):
+        samples = samples.filter(label=label)
+    if code := filters.cleaned_data.get("subject"):
+        samples = samples.filter(subject__key=key_of(code))
+    if show := filters.cleaned_data.get("show"):
+        samples = samples.filter(is_excluded=show == "excluded")
+    page = Paginator(samples.light().select_related("subject").in_grid_order(), PER_PAGE).get_page(
+        request.GET.get("page")
+    )
+    context = {
+        "dataset": dataset,
+        "details": DatasetForm(instance=dataset),
+        "balance": balance_of(dataset),
+        "skipped_count": dataset.skips.aggregate(count=Sum("file_count"))["count"],
+        "filters": filters,
+        "page": page,
+        "people": [(subject, list(own)) for subject, own in groupby(page, lambda sample: sample.subject)],
+        "expressions": EXPRESSIONS,
+    }
+    return render(request, "datasets/dataset.html", context)
+
+
+def _change_samples(request: Request, dataset: Dataset) -> None:
+    try:
+        chosen = dataset.samples.filter(pk__in=[UUID(key) for key in request.POST.getlist("sample")])
+    except ValueError:
+        raise MienError("These are not samples.") from None
+    if not (count := chosen.count()):
+        raise MienError("Select some samples first.")
+    match request.POST.get("action"), request.POST.get("to"):
+        case "relabel", label if label in EXPRESSIONS:
+            chosen.update(label=label)
+            done = f"Relabelled as {label}"
+        case ("exclude" | "include") as action, _:
+            chosen.update(is_excluded=action == "exclude")
+            done = f"{action.capitalize()}d"
+        case "delete", _:
+            chosen.remove()
+            audit(request.visitor, Action.ERASURE, f"{count} sample{pluralize(count)} of dataset {dataset.pk}")
+            done = "Deleted"
+        case _:
+            raise MienError("Choose to relabel, exclude, include or delete.")
+    messages.success(request, f"{done}: {count} sample{pluralize(count)}.")
+
+
+@administrators_only
+def thumbnail(request: Request, sample_id: UUID) -> HttpResponse:
+    jpeg = get_object_or_404(Sample.objects.taking_part().values_list("thumbnail", flat=True), pk=sample_id)
+    return HttpResponse(bytes(jpeg), "image/jpeg", headers={"Cache-Control": "no-store"})  # a cache outlasts erasure
+
+
+@administrators_only
+def skipped(request: Request, dataset_id: UUID) -> HttpResponse:
+    dataset = get_object_or_404(Dataset, pk=dataset_id)
+    context = {
+        "dataset": dataset,
+        "reasons": dataset.skips.values("reason").annotate(count=Sum("file_count")).order_by("-count"),
+        "page": Paginator(dataset.skips.all(), PER_PAGE).get_page(request.GET.get("page")),
+    }
+    return render(request, "datasets/skipped.html", context)
+
+
+@administrators_only
+@require_POST
+@explains_refusals
+def rename(request: Request, dataset_id: UUID) -> HttpResponse:
+    return redirect(checked(DatasetForm(request.POST, instance=get_object_or_404(Dataset, pk=dataset_id))).save())
+
+
+@administrators_only
+@require_POST
+def delete(request: Request, dataset_id: UUID) -> HttpResponse:
+    dataset = get_object_or_404(Dataset, pk=dataset_id)
+    dataset.delete()
+    audit(request.visitor, Action.ERASURE, f"dataset {dataset_id}")
+    messages.success(request, f"{dataset} was deleted. Its subjects remain.")
+    return redirect("datasets:list")
+
+
+@administrators_only
+def export(request: Request, dataset_id: UUID) -> HttpResponseBase:
+    dataset = get_object_or_404(Dataset, pk=dataset_id)
+    audit(request.visitor, Action.EXPORT, f"dataset {dataset.pk}")
+    files = dataset_files(dataset, dataset.samples.taking_part())
+    return download(f"{slugify(dataset.name, allow_unicode=True) or 'dataset'}.zip", zipped(files))
