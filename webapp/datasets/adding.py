@@ -66,7 +66,7 @@ class Draft:
         original = None if self.content is None else Original.objects.create(suffix=self.suffix)
         with writing():
             self.sample.save(force_insert=True)
-            if original and self.content:
+            if original and self.content is not None:
                 original.sample = self.sample
                 original.save()
                 default_storage.save(original.path, ContentFile(self.content))

@@ -19,8 +19,7 @@ class DatasetForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class ImportForm(DatasetForm):
-    prefix = forms.CharField(
-        label="Code prefix",
+    code_prefix = forms.CharField(
         required=False,
         max_length=_LONGEST_PREFIX,
         help_text="Each person becomes a subject, whose code is this followed by their name in the dataset.",
@@ -68,4 +67,4 @@ class TakeForm(forms.Form):
 class SpanSampleForm(SpanForm):
     dataset = forms.ModelChoiceField(Dataset.objects.all(), empty_label=None)
     label = forms.ChoiceField(choices=LABELS, initial="smile")
-    with_neutral = forms.BooleanField(label="Add the session’s neutral too", required=False, initial=True)
+    with_neutral = forms.BooleanField(label="Add the session's neutral too", required=False, initial=True)

@@ -10,8 +10,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from analysis.evaluation.folder import Sighting, sample_of
-from analysis.expression import samples
 from analysis.expression.labels import EXPRESSIONS
+from analysis.expression.samples import Sample as Material
 from analysis.timeline.log import Frame
 from analysis.timeline.log_format import decode_log
 from webapp.jobs.models import Job
@@ -39,7 +39,7 @@ class Dataset(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("datasets:dataset", args=[self.pk])
 
-    def material(self) -> list[samples.Sample]:
+    def material(self) -> list[Material]:
         """Return what may be fitted on and scored."""
         rows = self.samples.in_use().select_related("subject").defer("thumbnail")
         return [sample.as_material() for sample in rows.iterator(chunk_size=200)]
@@ -92,7 +92,7 @@ class Sample(models.Model):
         frames = (record for record in decode_log(bytes(self.log)) if isinstance(record, Frame))
         return [Sighting(frame.time_s, frame.observation) for frame in frames if frame.observation]
 
-    def as_material(self) -> samples.Sample:
+    def as_material(self) -> Material:
         person, group = str(self.subject_id), self.subject.group
         return sample_of(person, self.label, self.sightings(), self.fingerprint, str(self.pk), group)
 
@@ -114,7 +114,7 @@ class Original(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     sample = models.OneToOneField(Sample, null=True, on_delete=models.SET_NULL, related_name="original")
-    suffix = models.CharField(max_length=16)
+    suffix = models.CharField(max_length=8)
 
     objects = OriginalQuerySet.as_manager()
 
@@ -167,7 +167,7 @@ class Member(models.Model):
 
     within = models.ForeignKey(Import, on_delete=models.CASCADE, related_name="members")
     person = models.TextField()
-    subject = models.ForeignKey(Subject, on_delete=models.CASCADE, related_name="+")
+    subject = models.ForeignKey(Subject, on_delete=models.CASCADE, related_name="import_members")
 
     def __str__(self) -> str:
         return self.person

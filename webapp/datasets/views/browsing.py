@@ -106,7 +106,7 @@ def _change_samples(request: Request, dataset: Dataset) -> None:
 
 @administrators_only
 def thumbnail(request: Request, sample_id: UUID) -> HttpResponse:
-    jpeg = get_object_or_404(Sample.objects.taking_part().values_list("thumbnail", flat=True), pk=sample_id)
+    jpeg = get_object_or_404(Sample.objects.taking_part().only("thumbnail"), pk=sample_id).thumbnail
     return HttpResponse(bytes(jpeg), "image/jpeg", headers={"Cache-Control": "no-store"})  # a cache outlasts erasure
 
 

@@ -67,7 +67,7 @@ def preview(request: Request, import_id: UUID) -> HttpResponse:
         return redirect("datasets:list")
 
     form = ImportForm(sorted(counts), request.POST or None, initial=suggested)
-    prefix = form.cleaned_data.get("prefix", "") if form.is_valid() else form["prefix"].value() or ""
+    prefix = form.cleaned_data.get("code_prefix", "") if form.is_valid() else form["code_prefix"].value() or ""
     existing = existing_subjects(contents, prefix)
     # The box that agrees to join holds what it was shown for, so it does not count for any other prefix.
     joining = f"{len(existing)}:{prefix}"
@@ -99,7 +99,7 @@ def _suggested(source: Import, archive: Archive, contents: Contents) -> dict[str
     has_codes = contents.layout is MANIFEST and gives_codes(archive)
     credits = (archive.read(each).decode("utf-8-sig", "replace")[:2000] for each in files_called(archive, CREDIT_FILE))
     prefix = "" if has_codes else f"{slugify(name, allow_unicode=True)[:30] or 'dataset'}-"
-    return {"name": name, "prefix": prefix, "credit": next(credits, "")}
+    return {"name": name, "code_prefix": prefix, "credit": next(credits, "")}
 
 
 @administrators_only
@@ -115,7 +115,7 @@ def job(request: Request, dataset_id: UUID) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=dataset_id)
     running = dataset.job
     if request.method != "POST":
-        return JsonResponse({"state": running.state, "progress": running.progress} if running else {})
+        return JsonResponse(running.as_progress() if running else {})
     if running and running.is_unfinished:
         running.cancel()
     elif running:
