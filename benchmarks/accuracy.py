@@ -1,28 +1,33 @@
 """Every figure on expression in docs/accuracy.md.
 
-python -m benchmarks.accuracy DATA_DIR [--classifier NAME]
+python -m benchmarks.accuracy DATA_DIR [--classifier NAME | --compare]
 """
 
 import argparse
 import csv
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
 from analysis.evaluation import reference
 from analysis.evaluation.folder import read_folder
+from analysis.evaluation.intervals import intervals_of
 from analysis.evaluation.reference import Clip, faces_within, fit_head_motion, observe_clip
+from analysis.evaluation.report import cross_validate
 from analysis.evaluation.scores import Outcome, Scores, by_truth
 from analysis.evaluation.table import read_table
 from analysis.evaluation.trials import fit_in_folds, outcome_of, try_out
+from analysis.expression.appearance import Appearance
 from analysis.expression.labels import EXPRESSIONS
-from analysis.expression.models import CLASSIFIERS, DEFAULT_CLASSIFIER, Model, fit_model, load_model
+from analysis.expression.models import DEFAULT_CLASSIFIER, SHIPPED, Model, fit_model, load_model
 from analysis.expression.neutral import Neutral, NeutralSearch, Origin, neutral_from
 from analysis.expression.reader import Episode, ExpressionReader, ExpressionReading
-from analysis.expression.samples import Sample
+from analysis.expression.samples import Sample, with_own_neutral
 from analysis.face.locators import get_locator
 
+PAPERS_FIVE = ("smile", "surprise", "disgust", "anger", "sadness")
 SMILE_CLIP = "videos/single_face.mp4"
 OTHER_CLIPS = ("videos/WolfgangLanger_Pexels.mp4", "crema-d/1001_DFA_NEU_XX.flv")
 
@@ -57,6 +62,46 @@ def report_posed(model: Model, posed: Sequence[Sample], london: Sequence[Sample]
         show(f"  {label}", own)
     show("as lone pictures", [outcome_of(fitted, each, None) for fitted, held_out in folds for each in held_out])
     show_doubts(folds)
+
+
+def report_classifiers(posed: Sequence[Sample]) -> None:
+    print("Every classifier, fitted on the posed table alone, leaving one person out")
+    five = [each for each in posed if each.label in ("neutral", *PAPERS_FIVE)]
+    for name in SHIPPED:
+        show_report(name, posed)
+        outcomes = [each for fitted, held_out in fit_in_folds(name, five) for each in try_out(fitted, held_out)]
+        forced = [among_five(each) for each in outcomes if each.truth in PAPERS_FIVE]
+        low, high = intervals_of(forced)["balanced_accuracy"]
+        print(f"    Tan and Zhang's five: top-1 {Scores.of(forced).balanced_accuracy:.1%} ({low:.1%} to {high:.1%})")
+    print("On clips simulated from the same table")
+    clips = [simulated_clip(sample, rest) for sample, rest in with_own_neutral(posed) if sample.label != "neutral"]
+    for name in ("bayes", "hmm"):
+        show_report(name, [*clips, *(each for each in posed if each.label == "neutral")])
+
+
+def show_report(classifier: str, samples: Sequence[Sample]) -> None:
+    report = cross_validate(classifier, samples)
+    scores, (low, high) = report.overall, report.intervals["balanced_accuracy"]
+    print(
+        f"  {classifier:15} top-1 {scores.balanced_accuracy:.1%} ({low:.1%} to {high:.1%})"
+        f"  coverage {scores.coverage:.1%}  set size {scores.mean_set_size:.2f}  unknown {scores.unknown:.1%}"
+        f"  calibration error {report.calibration.error:.1%}\n    coverage of",
+        ", ".join(f"{label} {own.coverage:.0%}" for label, own in report.by_expression.items()),
+    )
+
+
+def among_five(outcome: Outcome) -> Outcome:
+    """Force a choice among the five, as the paper does: it has no neutral and no unknown."""
+    return replace(outcome, likeliest=max(PAPERS_FIVE, key=lambda name: outcome.probabilities[EXPRESSIONS.index(name)]))
+
+
+def simulated_clip(sample: Sample, rest: Appearance) -> Sample:
+    """Move from rest to the photograph and back, in straight lines."""
+    change = sample.appearance.measures - rest.measures
+    shares = (0, 0, 0.5, 1, 1, 1, 0.5, 0)
+    return replace(
+        sample, frames=tuple((at / 5, Appearance(rest.measures + share * change)) for at, share in enumerate(shares))
+    )
 
 
 def report_london(model: Model, posed: Sequence[Sample], london: Sequence[Sample], groups: Mapping[str, str]) -> None:
@@ -120,10 +165,14 @@ def read_clip(model: Model, neutral: Neutral, clip: Clip) -> tuple[list[Expressi
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--classifier", choices=CLASSIFIERS, default=DEFAULT_CLASSIFIER)
+    parser.add_argument("--classifier", choices=SHIPPED, default=DEFAULT_CLASSIFIER)
+    parser.add_argument("--compare", action="store_true", help="print only the table of all classifiers")
     args = parser.parse_args()
     model = load_model(args.classifier)
     posed = read_table(args.data_dir / reference.POSED_TABLE).samples
+    if args.compare:
+        report_classifiers(posed)
+        return
     london = read_folder(args.data_dir / reference.LONDON_FOLDER, get_locator()).samples
     with (args.data_dir / reference.LONDON_FOLDER / "people.csv").open(newline="") as file:
         groups = {row["person"]: row["ethnicity"] for row in csv.DictReader(file)}

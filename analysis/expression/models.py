@@ -12,14 +12,19 @@ from typing import Self
 from analysis.errors import MienError
 from analysis.expression.appearance import Appearance
 from analysis.expression.background import Background
+from analysis.expression.classifiers.bayes import BayesClassifier
 from analysis.expression.classifiers.gaussian import GaussianClassifier
+from analysis.expression.classifiers.hmm import HmmClassifier, has_clips
+from analysis.expression.classifiers.hosvd import HosvdClassifier, has_full_sets
 from analysis.expression.classifiers.interface import Classifier, Example
+from analysis.expression.classifiers.network import NetworkClassifier
 from analysis.expression.classifiers.rules import RulesClassifier
+from analysis.expression.classifiers.weighted_hosvd import WeightedHosvdClassifier
 from analysis.expression.head_motion import HeadMotion
 from analysis.expression.measures import NAMES
 from analysis.expression.neutral import Neutral, Origin
 from analysis.expression.plain import Data
-from analysis.expression.samples import Sample, neutrals_by_person, with_own_neutral
+from analysis.expression.samples import Sample, with_own_neutral
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +37,8 @@ class Method:
     is_shipped: bool = True
 
 
+_FULL_SETS = "At least two people who each have a neutral sample and one of every expression in the dataset."
+
 METHODS = {
     "gaussian": Method(
         GaussianClassifier,
@@ -42,6 +49,41 @@ METHODS = {
         RulesClassifier,
         "Rules",
         "Rules on five distances, fused as belief functions (Hammal 2006, 3.6 to 4.2).",
+    ),
+    "bayes": Method(
+        BayesClassifier,
+        "Bayes",
+        "A mixture of three Gaussians for each expression, on five distances (Hammal 2006, 7.1). Never doubts.",
+    ),
+    "hmm": Method(
+        HmmClassifier,
+        "Hidden Markov model",
+        "The mixtures of Bayes, with the chance of passing from rest to an expression and back (Hammal 2006, 7.2).",
+        "Clips of every expression, from at least two people who each have a neutral sample: pictures do not show "
+        "how one frame follows another.",
+        has_clips,
+        is_shipped=False,
+    ),
+    "weighted-hosvd": Method(
+        WeightedHosvdClassifier,
+        "Weighted HOSVD",
+        "Compares a face with each known person's expressions, and trusts most those who look alike (Tan and Zhang "
+        "2007). The model holds those people's average measures.",
+        _FULL_SETS,
+        has_full_sets,
+    ),
+    "hosvd": Method(
+        HosvdClassifier,
+        "HOSVD",
+        "Compares a face with each known person's expressions, and takes the best match (Tan and Zhang 2007, 2.2). "
+        "The model holds those people's average changes.",
+        _FULL_SETS,
+        has_full_sets,
+    ),
+    "network": Method(
+        NetworkClassifier,
+        "Small network",
+        "One hidden layer on all 16 measures (Tan and Zhang 2007, 4.2). Never doubts.",
     ),
 }
 CLASSIFIERS = tuple(METHODS)
@@ -110,8 +152,7 @@ def method_named(name: str) -> Method:
 
 def check_fit(classifier: str, samples: Sequence[Sample]) -> None:
     """Raise an error that says what the classifier needs, if the samples lack it."""
-    method, with_neutral = method_named(classifier), neutrals_by_person(samples)
-    usable = [sample for sample in samples if sample.person in with_neutral]
+    method, usable = method_named(classifier), [sample for sample, _ in with_own_neutral(samples)]
     if len({sample.person for sample in usable if sample.label != "neutral"}) < 2:
         raise MienError("Fitting needs at least two people, each with a neutral sample and one of an expression.")
     if not method.suits(usable):
@@ -128,8 +169,6 @@ def fit_model(
         Example(each.person, each.label, background.cues(each.appearance, rest), each.frames)
         for each, rest in with_own_neutral(samples)
     ]
-    if len({example.person for example in examples if example.label != "neutral"}) < 2:
-        raise MienError("Fitting needs at least two people whose expressions are not copies of their neutral.")
     method = METHODS[classifier].implementation.fit(examples, background)
     fingerprints = frozenset(sample.fingerprint for sample in samples)
     model = Model(classifier, fitted_on, fingerprints, background, method)

@@ -37,7 +37,7 @@ def sample_of_clip(
     key: str = "",
     group: str = "",
 ) -> Sample:
-    """Stand for a neutral clip by its span most like a face at rest, and for any other by the one furthest from that."""
+    """A neutral clip is judged by its span most like a face at rest, any other by the span furthest from that."""
     from analysis.expression.models import load_model  # which is itself built on samples
 
     if not frames:
@@ -71,7 +71,12 @@ def with_own_neutral(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Appear
     A sample is never part of its own neutral, nor is a copy of it: it would show no change, and be right for free.
     """
     neutrals = neutrals_by_person(samples)
+    rests: dict[tuple[str, str], Appearance] = {}
     for sample in samples:
-        others = [each.appearance for each in neutrals.get(sample.person, []) if each.fingerprint != sample.fingerprint]
+        own = neutrals.get(sample.person, [])
+        others = [each.appearance for each in own if each.fingerprint != sample.fingerprint]
         if others:
-            yield sample, Appearance.median_of(others)
+            left_out = sample.fingerprint if len(others) < len(own) else ""
+            if (sample.person, left_out) not in rests:
+                rests[sample.person, left_out] = Appearance.median_of(others)
+            yield sample, rests[sample.person, left_out]

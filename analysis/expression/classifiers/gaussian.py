@@ -130,8 +130,12 @@ class GaussianClassifier:
 def _fit_shapes(examples: Sequence[Example]) -> dict[str, Shape]:
     own = {}
     for label in EXPRESSIONS[1:]:
-        if changes := [example.cues.change for example in examples if example.label == label]:
-            own[label] = Shape(np.mean(changes, axis=0), np.cov(np.transpose(changes), bias=True))
+        if shown := [example for example in examples if example.label == label]:
+            changes = np.array([example.cues.change for example in shown])
+            # Smiles differ most between people, and a few who pose many broad ones would drown everyone's faint one.
+            counts = Counter(example.person for example in shown)
+            weights = [1 / counts[example.person] for example in shown] if label == "smile" else None
+            own[label] = Shape(np.average(changes, 0, weights), np.cov(changes.T, bias=True, aweights=weights))
     pooled = _pooled(own)
     return {
         label: replace(shape, covariance=definite((1 - POOLING) * shape.covariance + POOLING * pooled))

@@ -10,6 +10,7 @@ import numpy as np
 from analysis.belief import Masses, combine, gather, strongest
 from analysis.expression.background import Background, Cues
 from analysis.expression.classifiers.interface import AT_REST, SLIGHT_CHANGE, Example, Verdict
+from analysis.expression.classifiers.steps import STEP_S, at_steps, runs_of
 from analysis.expression.labels import ANGER, DISGUST, FEAR, NEUTRAL, SADNESS, SMILE, SURPRISE
 from analysis.expression.measures import INDEX
 from analysis.expression.plain import Array, Data, from_plain, to_plain
@@ -45,7 +46,7 @@ _PUBLISHED_TRANSITIONS = (
     (0.60, 0.30, 0.60, 0.53, 0.22, 0.10),
     (0.60, 0.18, 0.59, 0.61, 0.15, 0.12),
 )
-TRANSITION_STEP_S = 1 / 25
+DISCOUNT = 0.8  # of staying in a state, so that a prediction never rules out a change (4.1.2)
 WRINKLE_FACTOR = 2.0
 LEAST_WRINKLE_EDGES = 0.02  # twice next to nothing is no wrinkle
 
@@ -54,12 +55,16 @@ LEAST_WRINKLE_EDGES = 0.02  # twice next to nothing is no wrinkle
 class RulesClassifier:
     transitions: Array  # by distance, next state and present state
 
-    memory_s: ClassVar[float] = TRANSITION_STEP_S
+    memory_s: ClassVar[float] = STEP_S
 
     @classmethod
     def fit(cls, examples: Sequence[Example], background: Background) -> Self:
-        """Take the published matrices, since pictures show no transitions. The background holds the thresholds."""
-        return cls(np.array([_transition_matrix(*entries) for entries in _PUBLISHED_TRANSITIONS]))
+        """Fit the transitions to the clips, if there are any. The background holds the fitted thresholds."""
+        published = np.array([_transition_matrix(*entries) for entries in _PUBLISHED_TRANSITIONS])
+        runs = [at_steps(run, [cues.levels for cues in run]) for each in examples for run in runs_of(each, background)]
+        if not runs:
+            return cls(published)
+        return cls(np.array([_fit_transitions([run[:, at] for run in runs], own) for at, own in enumerate(published)]))
 
     def weigh(self, recent: Sequence[Cues]) -> Verdict:
         cues = recent[-1]
@@ -72,17 +77,23 @@ class RulesClassifier:
             choice = _smile_or_disgust(cues)
             masses = gather((choice if focal == SMILE | DISGUST else focal, mass) for focal, mass in masses.items())
         answer = strongest(masses)
-        phrases = [
-            words[strongest(state)] for words, state in zip(_WORDS, states, strict=True) if strongest(state) in words
-        ]
-        return Verdict(masses, answer, ", ".join(phrases) or (AT_REST if answer == NEUTRAL else SLIGHT_CHANGE))
+        return Verdict(masses, answer, describe(states) or (AT_REST if answer == NEUTRAL else SLIGHT_CHANGE))
 
     def to_data(self) -> Data:
         return {"transitions": dict(zip(DISTANCES, to_plain(self.transitions), strict=True))}
 
     @classmethod
     def from_data(cls, data: Data, background: Background) -> Self:
-        return cls(np.array([from_plain(data["transitions"][name], len(_CHAIN), len(_CHAIN)) for name in DISTANCES]))
+        matrices = [data["transitions"][name] for name in DISTANCES]
+        transitions = from_plain(matrices, len(DISTANCES), len(_CHAIN), len(_CHAIN), within=(0, 1))
+        if not np.allclose(transitions.sum(axis=1), 1, atol=1e-4):
+            raise ValueError("a column of a transition matrix does not sum to 1")
+        return cls(transitions)
+
+
+def describe(states: Sequence[Masses]) -> str:
+    """Put the distances that have clearly changed into words (4.4.1)."""
+    return ", ".join(filter(None, [words.get(strongest(state)) for words, state in zip(_WORDS, states, strict=True)]))
 
 
 def grade(level: float) -> Masses:
@@ -93,7 +104,7 @@ def grade(level: float) -> Masses:
 def predict(earlier: Masses, transitions: Array) -> Masses:
     """Return the states that are expected one step later (equation 4.9)."""
     expected = transitions.dot([earlier.get(state, 0.0) for state in _MATRIX_ORDER])
-    return gather(zip(_MATRIX_ORDER, expected.tolist(), strict=True))
+    return gather(zip(_MATRIX_ORDER, (expected / expected.sum()).tolist(), strict=True))
 
 
 def correct(computed: Masses, predicted: Masses) -> Masses:
@@ -113,16 +124,42 @@ def _levels_a_step_before(recent: Sequence[Cues]) -> list[float]:
     """Interpolate the frame that a camera at the matrices' own rate would have taken before the last."""
     times_s = [cues.time_s for cues in recent]
     by_distance = zip(*(cues.levels for cues in recent), strict=True)
-    return [float(np.interp(times_s[-1] - TRANSITION_STEP_S, times_s, levels)) for levels in by_distance]
+    return [float(np.interp(times_s[-1] - STEP_S, times_s, levels)) for levels in by_distance]
 
 
 def _smile_or_disgust(cues: Cues) -> int:
-    """Settle this one doubt by wrinkles at the root of the nose, then by the mouth's shape (3.7.4)."""
+    """Settle this one doubt by wrinkles at the root of the nose, then by the mouth's shape (3.7.4).
+
+    The thesis says smile if width over height is larger than at rest. Lips at rest are three times as wide as high, so
+    that fails for half of all smiles, and for nearly any that shows teeth. Yet its rule for a smile has the mouth
+    open, and this step turns only 2 of 17 doubted smiles into disgust (3.8.3.1). So the ratio is taken of the changes:
+    a smile widens the mouth by more than it opens it.
+    """
     edges, edges_at_rest = cues.face.nasal_root_edges, cues.rest.nasal_root_edges
     if edges and edges_at_rest is not None and edges > max(WRINKLE_FACTOR * edges_at_rest, LEAST_WRINKLE_EDGES):
         return DISGUST
-    now, rest, width, height = cues.face.measures, cues.rest.measures, INDEX["mouth_width"], INDEX["mouth_height"]
-    return SMILE if now[width] * rest[height] > rest[width] * now[height] else DISGUST
+    change = cues.face.measures - cues.rest.measures
+    return SMILE if change[INDEX["mouth_width"]] > change[INDEX["mouth_height"]] else DISGUST
+
+
+def _fit_transitions(runs: Sequence[Array], published: Array) -> Array:
+    """Estimate one distance's matrix from its levels at each step, and discount it (4.1.1 and 4.1.2).
+
+    Transitions are counted, since the least squares of equation 4.6 can give negative masses. Only those that the
+    published matrix allows count, and that matrix is the prior, so a state that no clip shows keeps its column.
+    """
+    places = np.array([_CHAIN.index(state) - TOP_LEVEL for state in _MATRIX_ORDER])
+    counts = np.zeros_like(published)
+    for levels in runs:
+        masses = np.maximum(1 - np.abs(levels[:, None] - places), 0)
+        counts += masses[1:].T @ masses[:-1] * (published > 0)
+    for state in (SAME, MORE, LESS):
+        at = _MATRIX_ORDER.index(state)
+        doubts = [index for index, other in enumerate(_MATRIX_ORDER) if other != state and other & state]
+        counts[doubts, at] += (1 - DISCOUNT) * counts[at, at] / len(doubts)
+        counts[at, at] *= DISCOUNT
+    fitted: Array = (counts + published) / (counts + published).sum(axis=0)
+    return fitted
 
 
 def _transition_matrix(

@@ -1,18 +1,17 @@
-import json
 from argparse import Namespace
 
 import pytest
 
 from analysis.errors import MienError
-from analysis.expression.models import CLASSIFIERS, Model, load_model
+from analysis.expression.models import SHIPPED, load_model, read_model
 from tests.analysis.expression.faces import SMILE, SURPRISE, face, reader_for
 from webapp.commands import fit_defaults
 
 
 def test_the_shipped_models_are_what_the_command_fits(data, tmp_path):
     fit_defaults.run(Namespace(data_dir=data, out=tmp_path))
-    for name in CLASSIFIERS:
-        fitted, shipped = Model.from_data(json.loads((tmp_path / f"{name}.json").read_text())), load_model(name)
+    for name in SHIPPED:
+        fitted, shipped = read_model((tmp_path / f"{name}.json").read_bytes()), load_model(name)
         assert fitted.fingerprints == shipped.fingerprints
         for movement in (SMILE / 5, SURPRISE / 3):
             expected = reader_for(shipped).read(0, face(movement)).pignistic

@@ -2,14 +2,18 @@ import pytest
 from skimage.data import astronaut
 
 from analysis.evaluation.reference import MOVING_HEAD_CLIP, observe_clip
-from analysis.expression.models import CLASSIFIERS, load_model
+from analysis.expression.models import CLASSIFIERS, SHIPPED, fit_model, load_model
 from analysis.face.locators import get_locator
 from analysis.face.picture import Picture
+from tests.analysis.expression.faces import drawn_samples
 
 
 @pytest.fixture(scope="session", params=CLASSIFIERS)
 def model(request):
-    return load_model(request.param)
+    """Each classifier's shipped model or, where there is none, one that is fitted on drawn clips."""
+    if request.param in SHIPPED:
+        return load_model(request.param)
+    return fit_model(request.param, drawn_samples(4), "Drawn faces.")
 
 
 @pytest.fixture

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from analysis.expression.appearance import Appearance
 from analysis.expression.neutral import Origin, neutral_from
 from analysis.expression.reader import ExpressionReader
+from analysis.expression.samples import Sample
 from analysis.face.landmarks import LANDMARK_COUNT, Point
 from analysis.face.observation import Face, Pose, Quality, Texture
 
@@ -66,6 +68,24 @@ def bump(time_s, start_s, end_s, ramp_s=0.2):
 
 def film(movement_at, duration_s, rate_hz=30):
     return [(index / rate_hz, face(movement_at(index / rate_hz))) for index in range(round(duration_s * rate_hz))]
+
+
+def frames_of(movement_at, duration_s, rate_hz):
+    return tuple((time_s, Appearance.of(each)) for time_s, each in film(movement_at, duration_s, rate_hz))
+
+
+def drawn_samples(people, rate_hz=10):
+    """Return a clip of rest, of a smile and of surprise for each person. Each is more expressive than the last."""
+
+    def clip(person, label, apex):
+        frames = frames_of(lambda t: apex * bump(t, 0.4, 1.6), 2, rate_hz)
+        return Sample(person, label, Appearance.of(face(apex)), f"{hash((person, label)):x}", frames=frames)
+
+    return [
+        clip(f"person{person}", label, movement * (1 + person / 5))
+        for person in range(people)
+        for label, movement in (("neutral", 0), ("smile", SMILE), ("surprise", SURPRISE))
+    ]
 
 
 def reader_for(model, movement=0):

@@ -1,17 +1,13 @@
 """What every classifier must do."""
 
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import MienError
-from analysis.expression.appearance import Appearance
 from analysis.expression.labels import EXPRESSIONS
-from analysis.expression.models import Model, fit_model, load_model, save_model
-from analysis.expression.samples import Sample
-from tests.analysis.expression.faces import BLINK, GRIMACE, SMILE, SURPRISE, face, reader_for
+from analysis.expression.models import fit_model, load_model, model_text
+from tests.analysis.expression.faces import BLINK, GRIMACE, SMILE, SURPRISE, drawn_samples, face, reader_for
 
 
 def test_a_face_at_rest_is_neutral(model):
@@ -53,39 +49,26 @@ def test_any_face_gives_coherent_belief(model, strengths, yaw_deg):
     assert reading.words
 
 
-def test_a_stored_model_is_the_same_model(model, tmp_path):
-    save_model(model, tmp_path / "model.json")
-    copy = Model.from_data(json.loads((tmp_path / "model.json").read_text()))
-    assert copy.digest == model.digest
-    assert reader_for(copy).read(0, face(SMILE / 3)) == reader_for(model).read(0, face(SMILE / 3))
-    assert Model.from_data({**model.to_data(), "fitted_on": "Something else."}).digest != model.digest
-
-
-@pytest.mark.parametrize("damage", [{"parameters": {}}, {"population": 3}, {"measures": []}, {"classifier": "x"}])
-def test_a_damaged_model_is_refused(model, damage):
-    with pytest.raises(MienError):
-        Model.from_data({**model.to_data(), **damage})
-
-
 def test_an_unknown_classifier_is_refused_with_the_choices():
     with pytest.raises(MienError, match="gaussian, rules"):
         load_model("../gaussian")
 
 
-def drawn_samples(people):
-    return [
-        Sample(f"p{person}", label, Appearance.of(face(movement * (1 + person / 5))), f"{person}{label}")
-        for person in range(people)
-        for label, movement in (("neutral", 0), ("smile", SMILE), ("surprise", SURPRISE))
-    ]
-
-
 def test_it_can_be_fitted_on_a_few_people_and_expressions(model):
-    fitted = fit_model(model.classifier, drawn_samples(2), model.background.head_motion, "Drawn faces.")
+    fitted = fit_model(model.classifier, drawn_samples(2), "Drawn faces.")
     answers = [reader_for(fitted).read(0, face(movement)).likeliest for movement in (0, SMILE, SURPRISE)]
     assert answers == ["neutral", "smile", "surprise"]
 
 
+def test_it_can_be_fitted_on_one_expression(model):
+    fitted = fit_model(model.classifier, [each for each in drawn_samples(3) if each.label != "surprise"], "")
+    assert [reader_for(fitted).read(0, face(movement)).likeliest for movement in (0, SMILE)] == ["neutral", "smile"]
+
+
+def test_a_model_names_no_person(model):
+    assert "person" not in model_text(fit_model(model.classifier, drawn_samples(2), "Drawn faces."))
+
+
 def test_one_person_is_too_few_to_fit_on(model):
     with pytest.raises(MienError, match="two people"):
-        fit_model(model.classifier, drawn_samples(1), model.background.head_motion, "Drawn faces.")
+        fit_model(model.classifier, drawn_samples(1), "Drawn faces.")

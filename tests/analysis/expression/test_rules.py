@@ -61,6 +61,7 @@ def test_correction_follows_table_4_2_and_the_prediction_wins_a_conflict():
     [
         (draw(mouth_corner=(5, 0)), 0.03, SMILE),
         (draw(mouth_corner=(5, 0)), 0.05, DISGUST),
+        (draw(mouth_corner=(7, 0), lower_lip_bottom=(0, 9)), 0.03, SMILE),
         (draw(lower_lip_bottom=(0, 5)), 0.03, DISGUST),
     ],
 )
