@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import time
 from difflib import get_close_matches
 from io import BytesIO, StringIO
@@ -36,6 +36,7 @@ _Line = tuple[int, Sequence[str]]
 class Row:
     line: int  # as an editor or a spreadsheet numbers it
     cells: Mapping[str, str]
+    others: Mapping[str, str] = field(default_factory=dict, repr=False)  # by their headers, if they were asked for
 
     def __getitem__(self, column: str) -> str:
         """Return the cell without the spaces around it. It is empty if the table has no such column."""
@@ -70,8 +71,8 @@ def table_bytes(path: Path) -> bytes:
         raise MienError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def read_table(content: bytes, columns: Columns, *, required: Collection[str]) -> Table:
-    """Return the rows below the header, of which there is at least one. Other columns are passed over.
+def read_table(content: bytes, columns: Columns, *, required: Collection[str], keep_others: bool = False) -> Table:
+    """Return the rows below the header, of which there is at least one. Other columns are passed over or kept.
 
     >>> table = read_table(b"My study\\nFile Name;Age\\n\\na.mp4;31", {"file": ["file_name"]}, required=["file"])
     >>> table.rows
@@ -88,7 +89,8 @@ def read_table(content: bytes, columns: Columns, *, required: Collection[str]) -
     names, headers = list(map(_plain, header)), _headers(header, columns)
     _check_header(names, headers, columns, required)
     places = {column: names.index(name) for column, name in headers.items()}
-    rows = [_row(line, cells, len(names), places) for line, cells in lines[start + 1 :] if cells != header]
+    others = _other_places(header, places) if keep_others else {}
+    rows = [_row(line, cells, len(names), places, others) for line, cells in lines[start + 1 :] if cells != header]
     if not rows:
         raise MienError("The table has no rows below its header.")
     return Table(headers, rows, separator)
@@ -122,7 +124,16 @@ def _check_header(names: list[str], headers: Mapping[str, str], columns: Columns
             raise MienError(f"Is the column {alike[0]} meant to be {column}? Call it that, or something unlike it.")
 
 
-def _row(line: int, cells: Sequence[str], width: int, places: Mapping[str, int]) -> Row:
+def _other_places(header: Sequence[str], places: Mapping[str, int]) -> dict[str, int]:
+    others: dict[str, int] = {}
+    for place, cell in enumerate(header):
+        name = " ".join(cell.replace(":", " ").split()) or f"column {place + 1}"
+        if place not in places.values() and others.setdefault(name, place) != place:
+            raise MienError(f"The table has more than one column called {name}.")
+    return others
+
+
+def _row(line: int, cells: Sequence[str], width: int, *places: Mapping[str, int]) -> Row:
     if any("\0" in cell for cell in cells):
         raise MienError(f"Line {line} holds a NUL character, so the file may be damaged.")
     if any(cells[width:]):
@@ -130,7 +141,9 @@ def _row(line: int, cells: Sequence[str], width: int, places: Mapping[str, int])
             f"Line {line} has {len(cells)} cells, but the header has {width}. "
             "Put quotes around a value that holds the separator."
         )
-    return Row(line, {column: cells[place] for column, place in places.items() if place < len(cells)})
+    return Row(
+        line, *({column: cells[place] for column, place in each.items() if place < len(cells)} for each in places)
+    )
 
 
 def _filled(lines: Iterable[_Line]) -> list[_Line]:

@@ -42,6 +42,8 @@ INSTALLED_APPS = [
     "webapp.timelines",
     "webapp.videos",
     "webapp.capture",
+    "webapp.datasets",
+    "webapp.fitting",
     "webapp.api",
 ]
 MIDDLEWARE = [

@@ -1,6 +1,7 @@
 """Log records as bytes, and back without loss. docs/architecture.md describes the format."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -25,6 +26,15 @@ def decode_log(chunk: bytes) -> list[Record]:
     content = unpack(VERSION, chunk)
     grids = iter(_unpack_landmarks(content["landmarks"]))
     return [_record(data, grids) for data in content["records"]]
+
+
+def log_as_json_lines(records: Iterable[Record]) -> Iterator[str]:
+    """Yield each record in a form that any program reads, with a frame's landmarks as rows of x, y and depth."""
+    for record in records:
+        data = _record_data(record)
+        if isinstance(record, Frame) and record.observation and record.observation.face:
+            data["landmarks"] = record.observation.face.landmarks.tolist()
+        yield json.dumps(data) + "\n"
 
 
 def encode_observation(observation: Observation) -> bytes:

@@ -1,5 +1,7 @@
 """A paragraph for a paper's methods section."""
 
+import re
+
 from analysis.timeline.export.source import Provenance
 from analysis.timeline.neutrals import describe_neutral
 from analysis.timeline.summary import Summary
@@ -13,7 +15,7 @@ def methods_paragraph(provenance: Provenance, summary: Summary) -> str:
         "expressions in the Transferable Belief Model (Hammal 2006), so that an answer may name several or none.",
         *map(describe_neutral, provenance.neutrals),
         f"The classifier was “{provenance.classifier}”, with the model {provenance.model_digest[:12]}.",
-        provenance.fitted_on,
+        re.sub("^Fitted", "It was fitted", provenance.fitted_on),
     ]
     if summary.duration_s:
         sentences.append(

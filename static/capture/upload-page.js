@@ -110,9 +110,13 @@ form.onsubmit = async (event) => {
   start.disabled = true;
   showText(problem, null);
   const keepsVideo = String(find("#keep", HTMLInputElement).checked);
+  const subject = form.querySelector("select")?.value ?? "";
   try {
     for (const item of await plan([...(files.files ?? [])])) {
-      enqueue({ ...item, details: { ...item.details, keeps_video: keepsVideo } });
+      enqueue({
+        ...item,
+        details: { ...item.details, subject: item.details.subject || subject, keeps_video: keepsVideo },
+      });
     }
     form.reset();
   } catch (error) {

@@ -1,6 +1,6 @@
 /** The session's page: ties the lanes, the replay and the forms to one view of time. */
 
-import { find, setText, withText } from "../common/dom.js";
+import { find, setText, showText, withText } from "../common/dom.js";
 import { keepDrawn } from "../common/palette.js";
 import { clock, plain } from "../common/words.js";
 import { Footage } from "../videos/footage.js";
@@ -27,16 +27,16 @@ function onFootageChange() {
 function showPosition() {
   setText(find("#position", HTMLElement), `${clock(view.timeS, 2)} / ${clock(view.lengthS)}`);
   Object.assign(lanes.element, { ariaValueNow: view.timeS.toFixed(3), ariaValueText: clock(view.timeS, 2) });
-  if (!view.marked) fillSpan("#annotate", [view.timeS, view.timeS]);
+  if (!view.marked) fillSpan(annotate, [view.timeS, view.timeS]);
 }
 
 /**
- * @param {string} form
+ * @param {Element} form
  * @param {number[]} spanS
  */
 function fillSpan(form, spanS) {
   for (const [index, name] of ["start_s", "end_s"].entries()) {
-    find(`${form} [name$=${name}]`, HTMLInputElement).value = spanS[index].toFixed(2);
+    find(`[name$=${name}]`, HTMLInputElement, form).value = String(Number(spanS[index].toFixed(4)));
   }
 }
 
@@ -62,11 +62,32 @@ async function drawNeutral(canvas) {
   keepDrawn(canvas, () => drawFace(canvas, current?.face));
 }
 
+/**
+ * Post a form and reload. If it is refused, say why and keep what was typed.
+ * @param {HTMLFormElement} form
+ */
+async function save(form) {
+  const response = await fetch(form.action, { method: "POST", body: new FormData(form), redirect: "manual" }).catch(
+    () => null,
+  );
+  if (response?.type === "opaqueredirect") {
+    form.reset();
+    return location.reload();
+  }
+  const problem = response?.status === 400 ? (await response.json()).error : "The server did not take this. Try again.";
+  showText(find("#note-problem", HTMLElement), problem);
+}
+
+const annotate = find("#annotate", HTMLFormElement);
+annotate.onsubmit = (event) => {
+  event.preventDefault();
+  save(annotate);
+};
 followPointer(lanes, view, transport);
 followKeysAndButtons(view, transport);
 view.addEventListener("time", showPosition);
 view.addEventListener("mark", () => {
-  for (const form of ["#annotate", "#read-again"]) fillSpan(form, view.marked ?? []);
+  for (const form of document.querySelectorAll("form[data-span]")) fillSpan(form, view.marked ?? []);
 });
 find("#read-again", HTMLFormElement).addEventListener("input", ({ target }) => {
   if (target instanceof HTMLInputElement) find("[name=again-neutral]", HTMLSelectElement).value = "span";

@@ -47,7 +47,7 @@ def test_a_manifest_is_checked_first_and_then_describes_each_file(server, open_p
     manifest.write_text(f"file,subject,condition,neutral\n{video.name},P01,loud,rest.png\n")
     upload(page, server.url, video, rest, manifest=manifest)
     session = eventually(Session.objects.filter(title=video.name, state="ready").first)
-    assert (session.subject_code, session.condition) == ("P01", "loud")
+    assert (session.subject.code, session.condition) == ("P01", "loud")
     assert [neutral.origin for neutral in session.timeline.neutrals] == ["picture"]
 
 

@@ -12,9 +12,18 @@ from tests.harness.responses import body_of
 from tests.harness.uploads import uploaded
 from webapp.accounts.models import Owner
 from webapp.api.models import Token
+from webapp.datasets.models import Dataset, Import
+from webapp.fitting.models import Evaluation
+from webapp.subjects.models import Subject
 
 SECRET = "confidential"
-PUBLIC = {"/", "/accounts/sign-in/", "/accounts/sign-out/", "/accounts/first/<token>/"}
+PUBLIC = {
+    "/",
+    "/accounts/sign-in/",
+    "/accounts/sign-out/",
+    "/accounts/first/<token>/",
+    "/accounts/password/<uidb64>/<token>/",
+}
 
 
 def routes(patterns=None, prefix="/"):
@@ -28,17 +37,28 @@ def routes(patterns=None, prefix="/"):
 @pytest.fixture
 def belongings(researcher, make_session, tmp_path):
     """A value for every parameter that a route can have. Each names something of one researcher's."""
-    session = make_session(researcher, title=SECRET, keeps_video=True)
+    subject = Subject.objects.create(code=SECRET)
+    session = make_session(researcher, title=SECRET, subject=subject, keeps_video=True)
     session.set_tags([SECRET])
     owner = session.owner
     Token.issue(owner, SECRET)
     video = write_video(tmp_path / f"{SECRET}.mp4", [portrait()] * 3)
+    dataset = Dataset.objects.create(name=SECRET)
     return {
         "session_id": session.pk,
         "annotation_id": session.annotations.create(kind="note", onset_s=1, label=SECRET, author=owner).pk,
         "token_id": owner.tokens.get().pk,
         "upload_id": uploaded(video, owner).pk,
         "clip_id": session.clips.create(start_s=0, original=uploaded(video, owner), playable=uploaded(video, owner)).pk,
+        "subject_id": subject.pk,
+        "user_id": researcher.pk,
+        "model_id": session.timeline.model_id,
+        "evaluation_id": Evaluation.objects.create(name=SECRET).pk,
+        "dataset_id": dataset.pk,
+        "sample_id": dataset.samples.create(subject=subject, label="smile", thumbnail=SECRET.encode()).pk,
+        "import_id": Import.objects.create(upload=uploaded(video, owner)).pk,
+        "action": "disable",
+        "uidb64": "MQ",
         "name": "events.csv",
         "token": "forged",
     }
@@ -46,7 +66,9 @@ def belongings(researcher, make_session, tmp_path):
 
 def everything_of(belongings):
     models = (
-        model for app in ("timelines", "videos", "uploads", "api") for model in apps.get_app_config(app).get_models()
+        model
+        for app in ("timelines", "videos", "uploads", "api", "subjects", "datasets", "fitting")
+        for model in apps.get_app_config(app).get_models()
     )
     return {model: set(map(repr, model.objects.values_list())) for model in models}
 

@@ -2,13 +2,21 @@ import uuid
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.dispatch import Signal
 from django.utils import timezone
+
+password_withdrawn = Signal()
+"""Sent with `user` when an administrator resets a password, so that other ways into the account close too."""
 
 
 class User(AbstractUser):
     @property
     def is_administrator(self) -> bool:
         return self.is_superuser
+
+    @property
+    def role(self) -> str:
+        return "administrator" if self.is_administrator else "researcher"
 
 
 class Owner(models.Model):

@@ -2,9 +2,10 @@ import hashlib
 import secrets
 
 from django.db import models
+from django.dispatch import receiver
 from django.utils import timezone
 
-from webapp.accounts.models import Owner
+from webapp.accounts.models import Owner, User, password_withdrawn
 
 
 class Token(models.Model):
@@ -31,6 +32,11 @@ class Token(models.Model):
     def owner_of(cls, secret: str) -> Owner | None:
         owners = Owner.objects.exclude(user__is_active=False).select_related("user")
         return owners.filter(tokens__digest=_digest(secret)).first()
+
+
+@receiver(password_withdrawn)
+def _revoke_tokens(user: User, **_: object) -> None:
+    Token.objects.filter(owner__user=user).delete()
 
 
 def _digest(secret: str) -> str:

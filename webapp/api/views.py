@@ -17,7 +17,7 @@ from webapp.accounts.refusals import checked
 from webapp.accounts.visitor import Request
 from webapp.api.endpoint import endpoint
 from webapp.capture.models import Recording
-from webapp.timelines.access import chosen_timeline, get_session, get_timeline
+from webapp.timelines.access import chosen_timeline, get_session, get_timeline_to_export
 from webapp.timelines.filters import SessionFilter
 from webapp.timelines.forms import SecondsField, SpanForm
 from webapp.timelines.models import Annotation, Session
@@ -36,7 +36,12 @@ class MarkerForm(forms.Form):
 @endpoint("GET")
 def sessions(request: Request) -> JsonResponse:
     matching = checked(SessionFilter(request.GET)).apply(Session.objects.visible_to(request.visitor))
-    pages = Paginator(matching.select_related("timeline").prefetch_related("tags"), PAGE_SIZE)
+    pages = Paginator(
+        matching.exclude(subject__is_withdrawn=True)
+        .select_related("timeline", "subject", "job")
+        .prefetch_related("tags"),
+        PAGE_SIZE,
+    )
     try:
         page = pages.page(request.GET.get("page", 1))
     except InvalidPage:
@@ -47,6 +52,7 @@ def sessions(request: Request) -> JsonResponse:
 @endpoint("GET")
 def session(request: Request, session_id: UUID) -> JsonResponse:
     found = get_session(request, session_id)
+    found.check_consent()
     answer = _describe(found) | {"timelines": list(found.timelines.filter(is_draft=False).values_list("pk", flat=True))}
     if found.timeline_id:
         timeline = chosen_timeline(request, found)
@@ -56,12 +62,18 @@ def session(request: Request, session_id: UUID) -> JsonResponse:
 
 @endpoint("GET")
 def events(request: Request, session_id: UUID) -> JsonResponse:
-    return JsonResponse({"events": list(map(asdict, get_timeline(request, session_id).events_and_annotations()))})
+    return JsonResponse(
+        {
+            "events": list(
+                map(asdict, get_timeline_to_export(request, session_id, "the events").events_and_annotations())
+            )
+        }
+    )
 
 
 @endpoint("GET")
 def frames(request: Request, session_id: UUID) -> JsonResponse:
-    timeline = get_timeline(request, session_id)
+    timeline = get_timeline_to_export(request, session_id, "frames")
     start_s, end_s = checked(SpanForm(request.GET)).span_s
     if end_s - start_s > LONGEST_WINDOW_S:
         raise MienError(f"Ask for at most {LONGEST_WINDOW_S} s at a time, or download frames.csv.")
@@ -110,14 +122,16 @@ def _json_object(request: Request) -> dict[str, Any]:
 
 
 def _describe(session: Session) -> dict[str, Any]:
-    timeline = session.timeline if session.state == Session.State.READY else None
+    timeline, job = session.timeline if session.state == Session.State.READY else None, session.job
     return {
         "id": session.pk,
         "title": str(session),
         "started_at": session.started_at,
         "origin": session.origin,
-        "state": session.state,
-        "subject": session.subject_code,
+        "state": "failed" if session.timeline_id is None and job and not job.is_unfinished else session.state,
+        "progress": job.progress if job else 1.0,
+        "problem": job.problem if job else "",
+        "subject": session.subject and session.subject.code,
         "condition": session.condition,
         "tags": [tag.name for tag in session.tags.all()],
         "timeline": session.timeline_id,

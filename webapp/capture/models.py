@@ -5,17 +5,17 @@ from typing import Self
 from uuid import UUID
 
 from django.db import models, transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
 from analysis.errors import MienError
-from analysis.expression.models import Model
 from analysis.timeline.interpreter import Interpreter
 from analysis.timeline.log import GapCause, Interruption, NeutralChoice
 from analysis.timeline.signal import Basis
 from webapp.accounts.models import Owner
+from webapp.subjects.models import Subject
 from webapp.timelines.models import Session, StoredModel, Timeline
 from webapp.uploads.models import Upload
 from webapp.videos.models import Clip
@@ -56,10 +56,13 @@ class Recording(models.Model):
 
     @classmethod
     @transaction.atomic
-    def begin(cls, owner: Owner, model: Model, *, keeps_video: bool = False) -> Self:
-        session = Session.objects.create(owner=owner, state=Session.State.RECORDING, keeps_video=keeps_video)
-        layout = Interpreter(Basis(model, None)).layout
-        session.timeline = Timeline.begin(session, StoredModel.keep(model), layout)
+    def begin(cls, owner: Owner, subject: Subject | None, *, keeps_video: bool = False) -> Self:
+        session = Session.objects.create(
+            owner=owner, subject=subject, state=Session.State.RECORDING, keeps_video=keeps_video
+        )
+        model = StoredModel.active()
+        layout = Interpreter(Basis(model.load(), None)).layout
+        session.timeline = Timeline.begin(session, model, layout)
         session.save()
         return cls.objects.create(session=session, timeline=session.timeline)
 
@@ -70,6 +73,7 @@ class Recording(models.Model):
         recording = cls.objects.select_for_update().get(pk=session_id)
         if recording.is_stopped:
             return recording
+        recording.check_may_go_on()
         if segment is None:
             recording._open_segment()
         elif segment != recording.segment:
@@ -80,6 +84,11 @@ class Recording(models.Model):
         recording.is_open, recording.heard_at = True, timezone.now()
         recording.save()
         return recording
+
+    def check_may_go_on(self) -> None:
+        is_barred = Q(subject__is_withdrawn=True) | Q(owner__user__is_active=False)
+        if Session.objects.filter(is_barred, pk=self.pk).exists():
+            raise MienError("Recording has ended, because the subject has withdrawn or your account is disabled.")
 
     def claim_if_unchanged(self) -> bool:
         unchanged = Recording.objects.filter(pk=self.pk, epoch=self.epoch, heard_at=self.heard_at)

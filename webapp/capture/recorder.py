@@ -33,7 +33,7 @@ class Batch:
 
 
 class Recorder:
-    """Only the constructor, `store` and `finish` touch the database."""
+    """Only the constructor, storing and finishing touch the database."""
 
     def __init__(self, recording: Recording) -> None:
         """Carry on from what is stored, by replaying as much of the log as the interpreter remembers."""
@@ -103,6 +103,10 @@ class Recorder:
             for record in batch.records:
                 if isinstance(record, NeutralChoice) and record.neutral:
                     recording.timeline.add_neutral(record.neutral)
+
+    def store_and_go_on(self, batch: Batch) -> None:
+        self.store(batch)
+        self.recording.check_may_go_on()
 
     def finish(self) -> None:
         """Store the rest and close the timeline. Unless the user stopped it, the session can still be resumed."""

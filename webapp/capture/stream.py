@@ -39,7 +39,7 @@ class LiveStream:
             await self._send([replies.welcome(recorder)])
             while not await self._ends_within(STORE_EVERY_S):
                 batch = recorder.take_batch()
-                await in_database_thread(recorder.store)(batch)
+                await in_database_thread(recorder.store_and_go_on)(batch)
                 self._acknowledged = batch.acknowledged
                 await self._send([replies.acknowledgement(batch.acknowledged)])
         finally:

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from analysis.errors import MienError
-from analysis.expression.models import Model, load_model
+from analysis.expression.models import Model
 from analysis.expression.neutral import Neutral
 from analysis.face.locators import get_locator
 from analysis.media.still import STILL_SUFFIXES
@@ -18,6 +18,7 @@ from webapp.capture.models import Submission
 from webapp.jobs.long import Lease, long_job
 from webapp.jobs.models import Job
 from webapp.jobs.periodic import periodic
+from webapp.subjects.models import Subject
 from webapp.timelines.models import Session, StoredModel
 from webapp.timelines.reading import read_session
 from webapp.uploads.models import Upload
@@ -30,7 +31,7 @@ def submit(
     file: Upload,
     *,
     keeps_video: bool = False,
-    subject: str = "",
+    subject: Subject | None = None,
     condition: str = "",
     neutral_span_s: tuple[float, float] | None = None,
     neutral_picture: Upload | None = None,
@@ -43,7 +44,7 @@ def submit(
         origin=Session.Origin.PICTURE if is_still else Session.Origin.VIDEO,
         state=Session.State.PENDING,
         title=file.name,
-        subject_code=subject,
+        subject=subject,
         condition=condition,
         keeps_video=keeps_video and not is_still,
     )
@@ -56,7 +57,8 @@ def submit(
 @long_job
 def analyse_upload(lease: Lease, session_id: str, span_s: list[float] | None) -> None:
     submission = Submission.objects.get(session__pk=session_id)
-    session, model = submission.session, load_model()
+    session, stored = submission.session, StoredModel.active()
+    model = stored.load()
     pictured = submission.neutral_picture and _pictured_neutral(submission.neutral_picture, session, model)
     with lease.writing():
         session.log_chunks.all().delete()
@@ -67,12 +69,12 @@ def analyse_upload(lease: Lease, session_id: str, span_s: list[float] | None) ->
         neutral = pictured or model.population_neutral
     else:
         _observe_video(lease, session, submission.file)
-        neutral = pictured or _neutral_of_video(session, span_s, model)
+        neutral = pictured or _neutral_of_video(lease, session, span_s, model)
 
     def report(share: float) -> None:
         lease.report(_OBSERVING_SHARE + (1 - _OBSERVING_SHARE) * share)
 
-    read_session(lease, session, StoredModel.keep(model), neutral, report)
+    read_session(lease, session, stored, neutral, report)
     settle_submissions()
 
 
@@ -117,8 +119,12 @@ def _observe_video(lease: Lease, session: Session, upload: Upload) -> None:
         Session.objects.filter(pk=session.pk).update(damage=video.damage or "")
 
 
-def _neutral_of_video(session: Session, span_s: list[float] | None, model: Model) -> Neutral | None:
+def _neutral_of_video(lease: Lease, session: Session, span_s: list[float] | None, model: Model) -> Neutral | None:
     if span_s is None:
         return found_neutral(session.log(), model)
     start_s, end_s = span_s
-    return chosen_neutral(session.log(start_s, end_s), start_s, end_s, model)
+    try:
+        return chosen_neutral(session.log(start_s, end_s), start_s, end_s, model)
+    except MienError as error:  # a slip in a manifest must not cost the upload
+        lease.renew(problem=f"{error} The landmarks are kept: choose another neutral below.")
+        return None

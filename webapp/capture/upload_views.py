@@ -19,12 +19,13 @@ from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
 from webapp.capture import submissions
 from webapp.capture.models import Submission
+from webapp.subjects.models import LONGEST_CODE, Subject
 from webapp.timelines.models import Session
 from webapp.uploads.models import MAX_BYTES, Upload
 
 
 class DetailsForm(forms.Form):
-    subject = forms.CharField(max_length=64, required=False)
+    subject = forms.CharField(max_length=LONGEST_CODE, required=False)
     condition = forms.CharField(max_length=128, required=False)
     neutral_start_s = forms.FloatField(required=False)
     neutral_end_s = forms.FloatField(required=False)
@@ -47,6 +48,7 @@ def upload(request: Request) -> HttpResponse:
     pending = Session.objects.owned_by(request.visitor).filter(state=Session.State.PENDING).order_by("started_at")
     context = {
         "accept": ",".join(sorted(VIDEO_SUFFIXES | STILL_SUFFIXES)),
+        "subjects": Subject.objects.visible_to(request.visitor).taking_part(),
         "max_bytes": MAX_BYTES,
         "pending": [_described(session) for session in pending],
     }
@@ -61,6 +63,8 @@ def check_manifest(request: Request) -> HttpResponse:
         raise MienError("No manifest was sent.")
     names = request.POST.get("names", "").split("/")  # the one character that no file's name holds
     entries = read_manifest(manifest.read(LARGEST_TABLE_MB * 10**6 + 1), manifest.name or "", names)
+    for code in {entry.subject for entry in entries.values()}:
+        Subject.check_code(code, request.visitor)
     return JsonResponse({"entries": [_entry_data(name, entry) for name, entry in entries.items()]})
 
 
@@ -77,7 +81,7 @@ def submit(request: Request) -> HttpResponse:
     session = submissions.submit(
         fields["file"],
         keeps_video=fields["keeps_video"],
-        subject=fields["subject"],
+        subject=Subject.named(fields["subject"], request.visitor) if fields["subject"] else None,
         condition=fields["condition"],
         neutral_span_s=span_s,
         neutral_picture=fields["neutral_picture"],
@@ -102,5 +106,5 @@ def _described(session: Session) -> dict[str, str]:
         "title": str(session),
         "url": session.get_absolute_url(),
         "progress_url": reverse("timelines:progress", args=[session.pk]),
-        "cancel_url": reverse("timelines:cancel", args=[session.pk]),
+        "cancel_url": reverse("timelines:delete", args=[session.pk]),
     }

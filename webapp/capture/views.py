@@ -7,10 +7,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from analysis.expression.labels import EXPRESSIONS
-from analysis.expression.models import load_model
 from analysis.face.status import MEANING
+from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
 from webapp.capture.models import Recording
+from webapp.subjects.forms import SubjectChoiceForm
 from webapp.timelines.models import Session
 
 _VOCABULARY = {"expressions": EXPRESSIONS, "statuses": MEANING}
@@ -18,16 +19,20 @@ _VOCABULARY = {"expressions": EXPRESSIONS, "statuses": MEANING}
 
 @login_not_required
 def home(request: Request) -> HttpResponse:
-    return render(request, "capture/home.html", _VOCABULARY)
+    return render(
+        request, "capture/home.html", _VOCABULARY | {"subject_form": SubjectChoiceForm(request.GET, request.visitor)}
+    )
 
 
 @require_http_methods(["GET", "POST"])
+@explains_refusals
 def record(request: Request) -> HttpResponse:
     """The page asks for a session only once its camera runs, so a refused camera leaves no empty session behind."""
     keeps_video = request.GET.get("keep_video") == "on"
+    subject = checked(SubjectChoiceForm(request.GET, request.visitor)).cleaned_data["subject"]
     if request.method == "GET":
-        return render(request, "capture/record.html", _VOCABULARY | {"keeps_video": keeps_video})
-    recording = Recording.begin(request.visitor.become_owner(), load_model(), keeps_video=keeps_video)
+        return render(request, "capture/record.html", _VOCABULARY | {"keeps_video": keeps_video, "subject": subject})
+    recording = Recording.begin(request.visitor.become_owner(), subject, keeps_video=keeps_video)
     return JsonResponse(_addresses(recording.session), status=201)
 
 

@@ -63,5 +63,9 @@ class Job(models.Model):
     def is_unfinished(self) -> bool:
         return self.state in (Job.State.QUEUED, Job.State.RUNNING)
 
+    def as_progress(self) -> dict[str, object]:
+        """Return what a progress bar asks for."""
+        return {"state": self.state, "progress": self.progress, "problem": self.problem}
+
     def cancel(self) -> None:
         Job.objects.filter(pk=self.pk).cancel()

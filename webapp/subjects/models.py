@@ -1,6 +1,6 @@
 import uuid
 from datetime import date
-from typing import Self
+from typing import Any, Self
 
 from django.db import models, transaction
 from django.urls import reverse
@@ -11,6 +11,7 @@ from webapp.accounts.models import Owner
 from webapp.accounts.visitor import Visitor
 
 LONGEST_CODE = 100
+MOST_FIELDS = 200
 
 
 def key_of(code: str) -> str:
@@ -24,9 +25,6 @@ class SubjectQuerySet(models.QuerySet["Subject"]):
             return self
         assignments = Subject.researchers.through.objects.filter(owner__in=visitor.as_owner)
         return self.filter(pk__in=assignments.values("subject"))
-
-    def withdrawn(self) -> Self:
-        return self.filter(is_withdrawn=True)
 
     def taking_part(self) -> Self:
         return self.filter(is_withdrawn=False)
@@ -51,9 +49,9 @@ class Subject(models.Model):
     def __str__(self) -> str:
         return self.code
 
-    def save(self, **options: object) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         self.key = key_of(self.code)
-        super().save(**options)  # type: ignore[arg-type]
+        super().save(**options)
 
     def get_absolute_url(self) -> str:
         return reverse("subjects:subject", args=[self.pk])
@@ -61,13 +59,18 @@ class Subject(models.Model):
     @classmethod
     def named(cls, code: str, visitor: Visitor) -> "Subject":
         """Return the subject whom a visitor may record under this code. A new code makes one, assigned to them."""
+        cls.check_code(code, visitor)
         subject, is_new = cls.objects.get_or_create(key=key_of(code), defaults={"code": code})
         if is_new:
             subject.researchers.add(visitor.become_owner())
-        elif not cls.objects.visible_to(visitor).contains(subject):
-            raise MienError(f"The subject {code} is not assigned to you. Ask an administrator.")
-        subject.check_taking_part()
         return subject
+
+    @classmethod
+    def check_code(cls, code: str, visitor: Visitor) -> None:
+        if subject := cls.objects.filter(key=key_of(code)).first():
+            if not cls.objects.visible_to(visitor).contains(subject):
+                raise MienError(f"The subject {code} is not assigned to you. Ask an administrator.")
+            subject.check_taking_part()
 
     def check_taking_part(self) -> None:
         if self.is_withdrawn:

@@ -1,8 +1,10 @@
 from uuid import UUID
 
+from django.core.exceptions import PermissionDenied
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
+from webapp.accounts.audit import Action, audit
 from webapp.accounts.visitor import Request
 from webapp.timelines.models import Session, Timeline
 
@@ -10,6 +12,24 @@ from webapp.timelines.models import Session, Timeline
 def get_session(request: Request, session_id: UUID) -> Session:
     """Return a session that the visitor may see. Someone else's looks the same as one that does not exist."""
     return get_object_or_404(Session.objects.visible_to(request.visitor), pk=session_id)
+
+
+def get_session_to_change(request: Request, session_id: UUID) -> Session:
+    session = get_session(request, session_id)
+    if not may_change(request, session):
+        raise PermissionDenied("Only the session's owner or an administrator can do this.")
+    return session
+
+
+def may_change(request: Request, session: Session) -> bool:
+    return Session.objects.changeable_by(request.visitor).contains(session)
+
+
+def get_timeline_to_export(request: Request, session_id: UUID, what: str) -> Timeline:
+    timeline = get_timeline(request, session_id)
+    timeline.session.check_consent()
+    audit(request.visitor, Action.EXPORT, f"Exported {what} of session {session_id}.")
+    return timeline
 
 
 def get_timeline(request: Request, session_id: UUID) -> Timeline:

@@ -13,8 +13,11 @@ EXPORTS = {name: name for name in FILES} | {f"{name}.zip": each.title for name, 
 """What can be downloaded, by its name in an address, with its title."""
 
 
-def export_response(sources: Sequence[Source], name: str, prefix: str) -> StreamingHttpResponse:
+def check_export_name(name: str) -> None:
     if name not in EXPORTS:
         raise Http404(f"There is no such export. Choose from: {', '.join(EXPORTS)}.")
+
+
+def export_response(sources: Sequence[Source], name: str, prefix: str) -> StreamingHttpResponse:
     parts = FILES[name](sources) if name in FILES else zipped(FORMATS[name.removesuffix(".zip")].files(sources))
     return download(f"{prefix}-{name}", parts)

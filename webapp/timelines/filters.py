@@ -1,5 +1,6 @@
 """Which sessions a list, an export or a script asks for."""
 
+import re
 from datetime import date, datetime, time
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.db.models.functions import Lower, NullIf
 from django.utils import timezone
 
 from analysis.timeline.summary import GROUPS
+from webapp.subjects.models import key_of
 from webapp.timelines.models import Annotation, GroupTotal, Tag
 from webapp.timelines.models.session import SessionQuerySet
 
@@ -37,11 +39,16 @@ class SessionFilter(forms.Form):
     since = forms.DateField(label="From", required=False, widget=_DATE, input_formats=["%Y-%m-%d"])
     until = forms.DateField(label="To", required=False, widget=_DATE, input_formats=["%Y-%m-%d"])
     tag = forms.CharField(required=False, widget=forms.TextInput({"list": "known-tags"}))
+    subject = forms.CharField(required=False)
     expression = forms.ChoiceField(
         label="Has an episode of", required=False, choices=[("", "Anything"), *((name, name) for name in GROUPS[1:])]
     )
     quality = forms.ChoiceField(required=False, choices=[("", "Any"), *_choices(_QUALITIES)])
     sort = forms.ChoiceField(required=False, choices=_choices(_ORDERS))
+
+    def clean(self) -> None:
+        if unknown := self.data.keys() - {*self.fields, "page"}:
+            raise forms.ValidationError(f"There is no filter called {min(unknown)}. Use {', '.join(self.fields)}.")
 
     def apply(self, sessions: SessionQuerySet) -> SessionQuerySet:
         """Return the matching sessions in order. A filter that is not understood matches none, rather than all."""
@@ -55,6 +62,8 @@ class SessionFilter(forms.Form):
             conditions.append(Q(started_at__lte=_local(wanted["until"], time.max)))
         if wanted["tag"]:
             conditions.append(_has_tag(name=wanted["tag"].casefold()))
+        if wanted["subject"]:
+            conditions.append(Q(subject__key=key_of(wanted["subject"])))
         if wanted["expression"]:
             totals = GroupTotal.objects.filter(timeline=OuterRef("timeline"), group=wanted["expression"])
             conditions.append(Q(Exists(totals.filter(episodes__gt=0))))
@@ -65,8 +74,9 @@ class SessionFilter(forms.Form):
 
 
 def _mentions(word: str) -> Q:
-    in_text = Q(title__icontains=word) | Q(subject_code__icontains=word) | Q(condition__icontains=word)
-    notes = Annotation.objects.filter(kind=Annotation.Kind.NOTE, label__icontains=word)
+    pattern = re.escape(word)  # SQLite's LIKE ignores the case of ASCII letters only
+    in_text = Q(title__iregex=pattern) | Q(subject__key__contains=key_of(word)) | Q(condition__iregex=pattern)
+    notes = Annotation.objects.filter(kind=Annotation.Kind.NOTE, label__iregex=pattern)
     return in_text | _has_tag(name__contains=word.casefold()) | Q(pk__in=notes.values("session"))
 
 

@@ -4,14 +4,18 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator
+from django.db.models import Q
 
 from analysis.errors import MienError
 from analysis.expression.labels import EXPRESSIONS
 from analysis.timeline.layout import Event
 from analysis.timeline.neutrals import check_span
+from webapp.accounts.models import Owner
+from webapp.accounts.visitor import Visitor
+from webapp.subjects.forms import SubjectChoice
 from webapp.timelines.models import Annotation, Session, StoredModel, Timeline
 from webapp.timelines.models.session import SessionQuerySet
-from webapp.timelines.reading import NeutralWish
+from webapp.timelines.reading import NeutralWish, same_neutral_as
 
 MOST_TAGS = 30
 MOST_COMPARED = 25
@@ -41,7 +45,19 @@ class DetailsForm(forms.ModelForm):  # type: ignore[type-arg]
 
     class Meta:
         model = Session
-        fields = ("title", "subject_code", "condition")
+        fields = ("title", "subject", "condition", "owner")
+
+    def __init__(self, data: Any, session: Session, visitor: Visitor) -> None:
+        super().__init__(
+            data, instance=session, initial={"tags": ", ".join(map(str, session.tags.all()))}, label_suffix=""
+        )
+        self.fields["subject"] = SubjectChoice(visitor, also=session.subject_id)
+        # Detaching a withdrawn subject's session would put it back into exports.
+        self.fields["subject"].disabled = bool(session.subject and session.subject.is_withdrawn)
+        owners = Owner.objects.filter(Q(user__is_active=True) | Q(pk=session.owner_id)).select_related("user")
+        self.fields["owner"] = forms.ModelChoiceField(owners, label="Belongs to", empty_label=None)
+        if not visitor.is_administrator:
+            del self.fields["owner"]
 
     def clean_tags(self) -> set[str]:
         names = {" ".join(name.split()).casefold() for name in self.cleaned_data["tags"].split(",")} - {""}
@@ -129,10 +145,9 @@ class ReadAgainForm(forms.Form):
                 raise ValidationError(str(error)) from error
 
     def choice(self) -> tuple[StoredModel, NeutralWish]:
-        values, timeline = self.cleaned_data, self._timeline
-        wish: NeutralWish = values["neutral"]
-        if wish == "span":
-            wish = [values["start_s"], values["end_s"]]
-        elif wish == "same":
-            wish = "recorded" if timeline.follows_log else timeline.neutrals[0].to_data()
-        return self._models[values["model"]], wish
+        values = self.cleaned_data
+        wishes: dict[str, NeutralWish] = {
+            "span": [values["start_s"], values["end_s"]],
+            "same": same_neutral_as(self._timeline),
+        }
+        return self._models[values["model"]], wishes.get(values["neutral"], values["neutral"])

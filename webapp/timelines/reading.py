@@ -17,6 +17,10 @@ NeutralWish = str | list[float] | Mapping[str, object]
 """In a form that a job can hold: "recorded", "found", a span in seconds, or a neutral's data."""
 
 
+def same_neutral_as(timeline: Timeline) -> NeutralWish:
+    return "recorded" if timeline.follows_log else timeline.neutrals[0].to_data()
+
+
 def read_session(
     lease: Lease, session: Session, model: StoredModel, neutral: Neutral | None, report: Callable[[float], None]
 ) -> None:

@@ -9,9 +9,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from analysis.errors import MienError
+from webapp.accounts.audit import Action, audit
 from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
-from webapp.timelines.access import get_session
+from webapp.timelines.access import get_session, get_session_to_change
 from webapp.timelines.models import Session
 from webapp.uploads.models import Upload
 from webapp.uploads.serving import serve
@@ -59,14 +60,19 @@ def play(request: Request, session_id: UUID, clip_id: UUID) -> HttpResponseBase:
 
 
 @require_safe
+@explains_refusals
 def download(request: Request, session_id: UUID, clip_id: UUID) -> HttpResponseBase:
-    return serve(request, get_object_or_404(get_session(request, session_id).clips, pk=clip_id).original)
+    clip = get_object_or_404(get_session(request, session_id).clips, pk=clip_id)
+    clip.session.check_consent()
+    audit(request.visitor, Action.EXPORT, f"Exported video of session {session_id}.")
+    return serve(request, clip.original)
 
 
 @require_POST
 @transaction.atomic
 def delete(request: Request, session_id: UUID) -> HttpResponse:
-    session = get_session(request, session_id)
+    session = get_session_to_change(request, session_id)
+    audit(request.visitor, Action.ERASURE, f"Deleted the video of session {session_id}.")
     Session.objects.filter(pk=session_id).update(keeps_video=False)
     session.clips.all().delete()
     messages.success(request, "The video is deleted. The timeline stays.")

@@ -14,7 +14,11 @@ _LONGEST_PART = 40
 @dataclass(frozen=True, slots=True)
 class ExportFile:
     path: str  # relative, with forward slashes
-    parts: Iterator[str]  # nothing is read until these are asked for
+    parts: Iterator[str] | Iterator[bytes]  # nothing is read until these are asked for
+
+
+def as_bytes(part: str | bytes) -> bytes:
+    return part.encode(errors="replace") if isinstance(part, str) else part
 
 
 def json_parts(content: object) -> Iterator[str]:

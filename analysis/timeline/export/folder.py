@@ -7,6 +7,7 @@ from typing import Self
 
 from analysis.errors import MienError
 from analysis.timeline.export import tidy
+from analysis.timeline.export.file import as_bytes
 from analysis.timeline.export.formats import FORMATS, ExportFile
 from analysis.timeline.export.source import Source
 from analysis.timeline.export.summaries import HEADER_START
@@ -63,5 +64,5 @@ def _is_summary(path: Path) -> bool:
 def _save(files: Iterable[ExportFile], folder: Path) -> None:
     for file in files:
         (path := folder / file.path).parent.mkdir(parents=True, exist_ok=True)
-        with path.open("w", encoding="utf-8", errors="replace", newline="") as stream:
-            stream.writelines(file.parts)
+        with path.open("wb") as stream:
+            stream.writelines(map(as_bytes, file.parts))

@@ -8,7 +8,7 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from analysis.timeline.export import bids, elan, openface, tidy
-from analysis.timeline.export.file import ExportFile
+from analysis.timeline.export.file import ExportFile, as_bytes
 from analysis.timeline.export.source import Source
 
 __all__ = ["FORMATS", "ExportFile", "Format", "zipped"]
@@ -37,7 +37,7 @@ def zipped(files: Iterable[ExportFile]) -> Iterator[bytes]:
             entry.compress_type = ZIP_DEFLATED
             with archive.open(entry, "w", force_zip64=True) as member:  # its size is not known, and may pass 4 GB
                 for part in file.parts:
-                    member.write(part.encode(errors="replace"))
+                    member.write(as_bytes(part))
                     yield from pipe.drain()
     yield from pipe.drain()
 

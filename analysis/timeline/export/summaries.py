@@ -18,11 +18,13 @@ HEADER_START = "source,subject,condition,model,"
 """How both tables begin, which tells them from a researcher's own files of the same names."""
 
 _NOT_MEASUREMENTS = {"frame", "time_s", "interval_s", "skipped"}
+_TITLE = Column("title", "The session's title, which for an upload is its file's name. Empty for several pooled.")
 _TRIAL_KEYS = (
     SOURCE,
     SUBJECT,
     CONDITION,
     MODEL,
+    _TITLE,
     Column("trial", "The trial's number in its source, from 1.", 0),
     TRIAL_LABEL,
     Column("onset_s", "When the trial began, from the start.", 4, "seconds"),
@@ -32,6 +34,7 @@ _SUMMARY_KEYS = (
     SUBJECT,
     CONDITION,
     Column("model", f"{MODEL.description} Several, joined by |, mean that the row mixes models."),
+    _TITLE,
     Column("sources", "How many sources are pooled in the row.", 0),
 )
 _FIGURES = (
@@ -66,7 +69,7 @@ def trials_csv(sources: Sequence[Source]) -> Iterator[str]:
         onsets_s = [episode.onset_s for episode in episodes]
         for trial, summary in summarise_trials(regrouped(source.readings()), events):
             begun = episodes[bisect_left(onsets_s, trial.start_s) : bisect_left(onsets_s, trial.end_s)]
-            keys = (source.name, source.subject, source.condition, model_of(source))
+            keys = (source.name, source.subject, source.condition, model_of(source), source.title)
             row = (*keys, trial.number, trial.label, trial.start_s, *_figures(summary, begun, measurements))
             yield row_lines(columns, [row])
 
@@ -82,7 +85,8 @@ def summary_csv(sources: Sequence[Source]) -> Iterator[str]:
         events = [event for source in pool for event in source.events()]
         summary = summarise((block for source in pool for block in regrouped(source.readings())), events)
         models = "|".join(dict.fromkeys(map(model_of, pool)))
-        yield row_lines(columns, [(*keys, models, len(pool), *_figures(summary, _episodes(events), measurements))])
+        figures = _figures(summary, _episodes(events), measurements)
+        yield row_lines(columns, [(*keys, models, pool[0].title if len(pool) == 1 else "", len(pool), *figures)])
 
 
 def _measurements(sources: Sequence[Source]) -> list[Column]:

@@ -7,6 +7,7 @@ import { review } from "./server.js";
 /** @typedef {import("./transport.js").Transport} Transport */
 
 const DRAG_PX = 4;
+const INTO_FRAME_S = 0.001; // a span holds the frames before its end, and O is to include the one that is shown
 
 /**
  * @param {import("./lanes.js").Lanes} lanes
@@ -64,7 +65,7 @@ export function followKeysAndButtons(view, transport) {
     n: () => transport.seek(onsetsS.find((onsetS) => onsetS > view.timeS) ?? view.timeS),
     p: () => transport.seek(onsetsS.findLast((onsetS) => onsetS < view.timeS) ?? 0),
     i: () => view.mark(view.timeS, Math.max(view.marked?.[1] ?? 0, view.timeS)),
-    o: () => view.mark(Math.min(view.marked?.[0] ?? 0, view.timeS), view.timeS),
+    o: () => view.mark(Math.min(view.marked?.[0] ?? 0, view.timeS), view.timeS + INTO_FRAME_S),
     "+": () => view.zoom(0.5),
     "=": () => view.zoom(0.5),
     "-": () => view.zoom(2),

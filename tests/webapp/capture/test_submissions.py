@@ -87,7 +87,7 @@ def test_a_video_that_breaks_off_keeps_what_was_read_and_says_so(owner, tmp_path
 
 def test_erasing_a_pending_session_deletes_its_files(owner, folder, leaves_no_file):
     picture = uploaded(folder / "face.PNG", owner)
-    submit(uploaded(folder / "face.mp4", owner), keeps_video=True, neutral_picture=picture).erase()
+    submit(uploaded(folder / "face.mp4", owner), keeps_video=True, neutral_picture=picture).delete()
 
 
 def test_a_submission_that_comes_twice_makes_one_session(owner, folder, client):

@@ -18,7 +18,7 @@ def sessions(client, researcher, make_session, settings):
     client.force_login(researcher)
     smiling = make_session(researcher, title="Jokes", started_at=datetime(2026, 3, 1, 23, 30, tzinfo=UTC))
     smiling.set_tags(["pilot"])
-    resting = make_session(researcher, islice(example_log(), 3), title="Baseline", condition="quiet room")
+    resting = make_session(researcher, islice(example_log(), 3), title="Baseline", condition="Écran room")
     resting.annotations.create(kind=Annotation.Kind.NOTE, onset_s=1, label="sneezed", author=resting.owner)
     return smiling, resting
 
@@ -33,7 +33,7 @@ def test_filters_and_sorting_choose_the_sessions(client, sessions):
         ({"sort": "longest"}, ["Jokes", "Baseline"]),
         ({"sort": "usable"}, ["Jokes", "Baseline"]),
         ({"q": "JOKE pil"}, ["Jokes"]),
-        ({"q": "quiet"}, ["Baseline"]),
+        ({"q": "écran"}, ["Baseline"]),
         ({"q": "sneez"}, ["Baseline"]),
         ({"q": "%"}, []),
         ({"tag": "Pilot"}, ["Jokes"]),
@@ -42,6 +42,7 @@ def test_filters_and_sorting_choose_the_sessions(client, sessions):
         ({"since": "2026-03-01", "until": "2026-03-01"}, ["Jokes"]),
         ({"since": "0001-01-01", "until": "9999-12-31"}, ["Baseline", "Jokes"]),
         ({"since": "yesterday"}, []),
+        ({"tags": "pilot"}, []),
     ]:
         assert titles(client, **query) == expected, query
 

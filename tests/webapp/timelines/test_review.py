@@ -73,6 +73,12 @@ def test_a_bad_note_is_refused_with_its_cause(session, post, fields, cause):
     assert not session.annotations.exists()
 
 
+def test_corrections_may_touch_but_not_overlap(session, post):
+    post("annotations", start_s=1, end_s=1.5, correction="fear")
+    assert "overlaps" in post("annotations", start_s=0.5, end_s=1.8, correction="smile").json()["error"]
+    assert post("annotations", start_s=1.5, end_s=2, correction="smile").status_code == 302
+
+
 def test_markers_imported_twice_are_stored_once_and_a_wrong_offset_is_refused(session, post):
     def table():
         return SimpleUploadedFile("markers.csv", b"onset,label\n1003,joke\n1010,news\n")

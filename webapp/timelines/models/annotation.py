@@ -1,8 +1,8 @@
 from collections.abc import Sequence
-from math import inf
 from typing import Self
 
 from django.db import models, transaction
+from django.db.models import F
 from django.utils import timezone
 
 from analysis.errors import MienError
@@ -68,9 +68,12 @@ def _check(session: Session, events: Sequence[Event]) -> None:
         raise MienError(f"A session can have {MOST_PER_SESSION:,} markers and notes.")
     if any(len(event.label) > LONGEST_LABEL or "\0" in event.label for event in events):
         raise MienError(f"A label can have {LONGEST_LABEL:,} characters, none of them NUL.")
-    end_s = (session.log_end_s() or 0.0) if session.state == Session.State.READY else inf
-    if events and not any(event.offset_s >= 0 and event.onset_s <= end_s for event in events):
+    if events and not any(map(session.reaches, events)):
         raise MienError(
             f"Nothing was added: the first time is {events[0].onset_s:g} s, and none lies within the session, "
-            f"which runs from 0 to {end_s:g} s. Check the times, their unit and any clock offset."
+            f"which runs from 0 to {session.log_end_s() or 0:g} s. Check the times, their unit and any clock offset."
         )
+    for event in (each for each in events if each.kind == CORRECTION.name):
+        earlier = session.annotations.filter(kind=event.kind, onset_s__lt=event.offset_s - 1e-6)
+        if other := earlier.filter(onset_s__gt=event.onset_s + 1e-6 - F("duration_s")).first():
+            raise MienError(f"This overlaps the correction from {other.onset_s:g} s. Remove that one first.")

@@ -4,16 +4,22 @@ from math import inf
 from typing import Self
 
 from django.db import models, transaction
-from django.db.models import Max
+from django.db.models import Max, Q
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
+from analysis.timeline.layout import Event
 from analysis.timeline.log import Record
 from analysis.timeline.log_format import decode_log, encode_log
 from webapp.accounts.models import Owner
 from webapp.accounts.visitor import Visitor
 from webapp.jobs.models import Job
+from webapp.subjects.models import Subject
 from webapp.timelines.models.chunk import Chunk
+
+_START_UP_S = 0.5  # a duration counts from the first frame, which may come a little after 0
 
 
 class SessionQuerySet(models.QuerySet["Session"]):
@@ -21,15 +27,26 @@ class SessionQuerySet(models.QuerySet["Session"]):
         return self.filter(owner__in=visitor.as_owner)
 
     def visible_to(self, visitor: Visitor) -> Self:
+        if visitor.is_administrator:
+            return self
+        return self.filter(Q(owner__in=visitor.as_owner) | Q(subject__in=Subject.objects.visible_to(visitor)))
+
+    def changeable_by(self, visitor: Visitor) -> Self:
+        """A colleague who shares the subject may look, export and annotate, but not change or delete."""
         return self if visitor.is_administrator else self.owned_by(visitor)
 
     def with_results(self) -> Self:
-        """The sessions that count in totals and in exports of many: finished, and not examples."""
-        return self.filter(state=Session.State.READY).exclude(origin=Session.Origin.EXAMPLE)
+        """The sessions that count in totals and in exports of many: finished, real, and not withdrawn."""
+        real = self.filter(state=Session.State.READY).exclude(origin=Session.Origin.EXAMPLE)
+        return real.exclude(subject__is_withdrawn=True)
 
     def with_thumbnails(self) -> Self:
         bulky = (f"timeline__description__{name}" for name in ("overview", "summary", "neutrals"))
-        return self.select_related("timeline__description", "owner__user", "job").defer(*bulky).prefetch_related("tags")
+        return (
+            self.select_related("timeline__description", "owner__user", "job", "subject")
+            .defer(*bulky)
+            .prefetch_related("tags")
+        )
 
 
 class Session(models.Model):
@@ -50,7 +67,7 @@ class Session(models.Model):
     state = models.CharField(max_length=16, choices=State)
     started_at = models.DateTimeField(default=timezone.now, db_index=True)
     title = models.CharField(max_length=255, blank=True)
-    subject_code = models.CharField("subject", max_length=64, blank=True)
+    subject = models.ForeignKey(Subject, null=True, blank=True, on_delete=models.CASCADE, related_name="sessions")
     condition = models.CharField(max_length=128, blank=True)
     locator = models.CharField(max_length=64, default="mesh")
     keeps_video = models.BooleanField(default=False)
@@ -86,12 +103,19 @@ class Session(models.Model):
         self.tags.all().delete()
         Tag.objects.bulk_create(Tag(session=self, name=name) for name in set(names))
 
-    @transaction.atomic
-    def erase(self) -> None:
-        """Delete the session and all that hangs on it. A job that is reading it stops."""
-        if self.job:
-            self.job.delete()
-        self.delete()
+    def reaches(self, event: Event) -> bool:
+        """Whether any of an event lies within the session, or still may."""
+        timeline = self.timeline if self.state == Session.State.READY else None
+        return event.offset_s >= 0 and (timeline is None or event.onset_s <= timeline.duration_s + _START_UP_S)
+
+    def check_consent(self) -> None:
+        if self.subject:
+            self.subject.check_taking_part()
+
+
+@receiver(post_delete, sender=Session)
+def _stop_job(instance: Session, **_: object) -> None:
+    Job.objects.filter(pk__in=filter(None, [instance.job_id])).delete()
 
 
 class Tag(models.Model):

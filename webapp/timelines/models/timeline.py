@@ -58,7 +58,7 @@ class Timeline(models.Model):
         """Return the sessions' current timelines, oldest first, ready to be exported."""
         timelines = cls.objects.filter(pk__in=sessions.order_by().values("timeline")).order_by("session__started_at")
         lean = timelines.with_descriptions().defer("description__thumbnail", "description__summary")
-        return [timeline.as_source() for timeline in lean.select_related("session")]
+        return [timeline.as_source() for timeline in lean.select_related("session__subject")]
 
     @property
     def layout(self) -> Layout:
@@ -152,7 +152,7 @@ class Timeline(models.Model):
             events=self.events_and_annotations,
             log=session.log,
             title=str(session),
-            subject=session.subject_code,
+            subject=session.subject.code if session.subject else "",
             condition=session.condition,
         )
 

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
@@ -10,9 +11,10 @@ from django.views.decorators.http import require_POST
 
 from analysis.tables import LARGEST_TABLE_MB
 from analysis.timeline.markers import read_markers
+from webapp.accounts.audit import Action, audit
 from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
-from webapp.timelines.access import get_session, get_timeline
+from webapp.timelines.access import chosen_timeline, get_session, get_session_to_change, may_change
 from webapp.timelines.example import example_for
 from webapp.timelines.forms import AnnotationForm, DetailsForm, MarkerImportForm, ReadAgainForm
 from webapp.timelines.models import Annotation, Session, StoredModel
@@ -27,12 +29,18 @@ def example(request: Request) -> HttpResponse:
 @require_POST
 @explains_refusals
 def edit(request: Request, session_id: UUID) -> HttpResponse:
-    return redirect(checked(DetailsForm(request.POST, instance=get_session(request, session_id))).save())
+    form = checked(DetailsForm(request.POST, get_session_to_change(request, session_id), request.visitor))
+    session = form.save()
+    if {"owner", "subject"} & {*form.changed_data}:
+        what = f"Gave session {session.pk} to {session.owner}, with subject {session.subject_id or 'none'}."
+        audit(request.visitor, Action.RIGHTS, what)
+    return redirect(session)
 
 
 @require_POST
 def delete(request: Request, session_id: UUID) -> HttpResponse:
-    get_session(request, session_id).erase()
+    get_session_to_change(request, session_id).delete()
+    audit(request.visitor, Action.ERASURE, f"Deleted session {session_id}.")
     messages.success(request, "The session is deleted.")
     return redirect("timelines:list")
 
@@ -40,7 +48,7 @@ def delete(request: Request, session_id: UUID) -> HttpResponse:
 @require_POST
 @explains_refusals
 def read_again(request: Request, session_id: UUID) -> HttpResponse:
-    timeline = get_timeline(request, session_id)
+    timeline = chosen_timeline(request, get_session_to_change(request, session_id))
     form = checked(ReadAgainForm(request.POST, timeline, StoredModel.offered()))
     start_reading_again(timeline.session, *form.choice())
     return redirect(timeline.session)
@@ -48,25 +56,22 @@ def read_again(request: Request, session_id: UUID) -> HttpResponse:
 
 @require_POST
 def make_current(request: Request, session_id: UUID) -> HttpResponse:
-    timeline = get_timeline(request, session_id)
+    timeline = chosen_timeline(request, get_session_to_change(request, session_id))
     Session.objects.filter(pk=session_id, state=Session.State.READY).update(timeline=timeline)
     return redirect(timeline.session)
 
 
 def progress(request: Request, session_id: UUID) -> JsonResponse:
     if job := get_session(request, session_id).job:
-        return JsonResponse({"state": job.state, "progress": job.progress, "problem": job.problem})
+        return JsonResponse(job.as_progress())
     return JsonResponse({"state": "done", "progress": 1, "problem": ""})
 
 
 @require_POST
 def cancel(request: Request, session_id: UUID) -> HttpResponse:
-    """Stop the session's job, or dismiss its failure. A session that has no timeline yet goes with it."""
-    session = get_session(request, session_id)
-    if session.state == Session.State.PENDING:
-        session.erase()
-        return redirect("timelines:list")
-    if session.job:
+    """Stop reading the session again, or dismiss what its job had to say."""
+    session = get_session_to_change(request, session_id)
+    if session.job and session.state != Session.State.PENDING:
         session.job.delete()
     return redirect(session)
 
@@ -88,18 +93,27 @@ def import_markers(request: Request, session_id: UUID) -> HttpResponse:
     added = len(Annotation.add(session, request.visitor.become_owner(), markers))
     known = f" {len(markers) - added} were there already." if added < len(markers) else ""
     messages.success(request, f"Added {added} marker{pluralize(added)}.{known}")
+    if outside := sum(not session.reaches(marker) for marker in markers):
+        messages.warning(
+            request, f"{outside} of them lie outside the session. If the offset is wrong, remove all markers first."
+        )
     return redirect(session)
 
 
 @require_POST
 def delete_annotation(request: Request, session_id: UUID, annotation_id: int) -> HttpResponse:
     session = get_session(request, session_id)
-    get_object_or_404(session.annotations.all(), pk=annotation_id).delete()
+    get_object_or_404(_removable(request, session), pk=annotation_id).delete()
     return redirect(session)
 
 
 @require_POST
 def delete_markers(request: Request, session_id: UUID) -> HttpResponse:
     session = get_session(request, session_id)
-    session.annotations.filter(kind=Annotation.Kind.MARKER).delete()
+    _removable(request, session).filter(kind=Annotation.Kind.MARKER).delete()
     return redirect(session)
+
+
+def _removable(request: Request, session: Session) -> QuerySet[Annotation]:
+    annotations = session.annotations.all()
+    return annotations if may_change(request, session) else annotations.filter(author__in=request.visitor.as_owner)

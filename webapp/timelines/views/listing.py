@@ -10,6 +10,7 @@ from analysis.expression.labels import EXPRESSIONS
 from analysis.timeline.summary import GROUPS
 from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
+from webapp.subjects.models import Subject
 from webapp.timelines.exporting import EXPORTS
 from webapp.timelines.filters import SessionFilter
 from webapp.timelines.forms import SelectionForm
@@ -57,6 +58,8 @@ def take_over(request: Request) -> HttpResponse:
     if request.visitor.user:
         guest, owner = request.visitor.as_guest, request.visitor.become_owner()
         Annotation.objects.filter(author__in=guest).update(author=owner)
+        owner.subjects.add(*Subject.objects.filter(researchers__in=guest))
+        Subject.researchers.through.objects.filter(owner__in=guest).delete()
         count = Session.objects.filter(owner__in=guest).update(owner=owner)
         messages.success(request, f"{count} session(s) now belong to your account.")
     return redirect("timelines:list")

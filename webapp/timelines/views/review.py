@@ -15,7 +15,7 @@ from analysis.timeline.neutrals import describe_neutral
 from analysis.timeline.summary import episode_lengths_s, transitions
 from analysis.timeline.trials import summarise_trials
 from webapp.accounts.visitor import Request
-from webapp.timelines.access import chosen_timeline, get_session, get_timeline
+from webapp.timelines.access import chosen_timeline, get_session, get_timeline, may_change
 from webapp.timelines.exporting import EXPORTS
 from webapp.timelines.forms import AnnotationForm, DetailsForm, MarkerImportForm, ReadAgainForm
 from webapp.timelines.models import Annotation, StoredModel, Timeline
@@ -43,7 +43,8 @@ def session_page(request: Request, session_id: UUID) -> HttpResponse:
         "exports": EXPORTS,
         "timelines": session.timelines.filter(is_draft=False).with_descriptions().order_by("-pk"),
         "notes": session.annotations.exclude(kind=Annotation.Kind.MARKER).select_related("author__user"),
-        "details_form": DetailsForm(instance=session, initial={"tags": ", ".join(map(str, session.tags.all()))}),
+        "may_change": may_change(request, session),
+        "details_form": DetailsForm(None, session, request.visitor),
         "annotation_form": AnnotationForm(label_suffix=""),
         "marker_form": MarkerImportForm(label_suffix=""),
         "again_form": ReadAgainForm(None, timeline, StoredModel.offered()),

@@ -1,0 +1,1 @@
+"""Fitting, evaluating, comparing and activating models."""

@@ -1,0 +1,44 @@
+from typing import Any
+
+from django import forms
+
+from analysis.errors import MienError
+from analysis.expression.models import DEFAULT_CLASSIFIER, METHODS, check_fit
+from webapp.datasets.models import Dataset
+from webapp.fitting.models import Evaluation
+from webapp.timelines.models import StoredModel
+
+
+class FitForm(forms.Form):
+    name = forms.CharField(label="Name of the model", max_length=100)
+    dataset = forms.ModelChoiceField(Dataset.objects.all(), empty_label=None)
+    classifier = forms.ChoiceField(choices=[(name, name) for name in METHODS], initial=DEFAULT_CLASSIFIER)
+
+    def clean(self) -> None:
+        if not self.errors:
+            try:
+                check_fit(self.cleaned_data["classifier"], self.cleaned_data["dataset"].material())
+            except MienError as error:
+                raise forms.ValidationError(str(error)) from error
+
+
+class EvaluationForm(forms.Form):
+    dataset = forms.ModelChoiceField(Dataset.objects.all(), empty_label=None)
+
+    def __init__(self, data: Any, offered: list[StoredModel]) -> None:
+        super().__init__(data, label_suffix="")
+        self.fields["model"] = forms.ChoiceField(choices=[(model.pk, str(model)) for model in offered])
+        self.order_fields(["model"])
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(label="Model file", widget=forms.FileInput({"accept": ".json"}))
+    name = forms.CharField(max_length=100)
+
+
+class ComparisonForm(forms.Form):
+    evaluation = forms.ModelMultipleChoiceField(
+        Evaluation.objects.filter(report_data__isnull=False),
+        label="To compare",
+        error_messages={"required": "tick some evaluations."},
+    )

@@ -1,0 +1,59 @@
+import uuid
+from functools import cached_property
+
+from django.db import models
+from django.db.models.signals import post_delete, pre_delete
+from django.dispatch import receiver
+from django.urls import reverse
+from django.utils import timezone
+
+from analysis.evaluation.report import Report
+from webapp.datasets.models import Dataset
+from webapp.jobs.models import Job
+from webapp.subjects.models import Subject
+from webapp.timelines.models import StoredModel
+
+
+class Fit(models.Model):
+    """Whom a model was fitted on."""
+
+    model = models.OneToOneField(StoredModel, primary_key=True, on_delete=models.CASCADE)
+    subjects = models.ManyToManyField(Subject, related_name="fits")
+
+    def __str__(self) -> str:
+        return f"Fit of {self.model}"
+
+
+class Evaluation(models.Model):
+    """A model scored on a dataset. One that fits its model too has none until its job is done."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    name = models.CharField(max_length=150)
+    model = models.ForeignKey(StoredModel, null=True, on_delete=models.CASCADE, related_name="evaluations")
+    dataset = models.ForeignKey(Dataset, null=True, on_delete=models.SET_NULL, related_name="evaluations")
+    report_data = models.JSONField(null=True)
+    job = models.OneToOneField(Job, null=True, on_delete=models.SET_NULL, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ("-created_at",)
+
+    def __str__(self) -> str:
+        return f"{self.name} on {self.dataset or 'a deleted dataset'}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("fitting:evaluation", args=[self.pk])
+
+    @cached_property
+    def report(self) -> Report | None:
+        return Report.from_data(self.report_data) if self.report_data else None
+
+
+@receiver(pre_delete, sender=Subject)
+def _flag_models(instance: Subject, **_: object) -> None:
+    StoredModel.objects.filter(fit__subjects=instance).update(saw_erased_subject=True)
+
+
+@receiver(post_delete, sender=Evaluation)
+def _stop_job(instance: Evaluation, **_: object) -> None:
+    Job.objects.filter(pk__in=filter(None, [instance.job_id])).delete()

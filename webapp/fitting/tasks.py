@@ -1,0 +1,83 @@
+"""Fitting, evaluating and reading old sessions again, as jobs."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from django.db import transaction
+
+from analysis.errors import MienError
+from analysis.evaluation.report import assess, cross_validate
+from analysis.expression.models import fit_model
+from analysis.expression.samples import Sample
+from webapp.fitting.models import Evaluation, Fit
+from webapp.jobs.long import Lease, long_job
+from webapp.subjects.models import Subject
+from webapp.timelines.models import Session, StoredModel
+from webapp.timelines.reading import same_neutral_as, start_reading_again
+
+
+@long_job
+def fit(lease: Lease, evaluation_id: str, classifier: str) -> None:
+    """Score the classifier in folds by person, then fit it on everyone."""
+    evaluation = Evaluation.objects.get(pk=evaluation_id)
+    samples = _material(evaluation)
+    report = cross_validate(classifier, samples, lambda share: lease.report(0.9 * share))
+    credit = f" ({evaluation.dataset.credit[:1000]})" if evaluation.dataset and evaluation.dataset.credit else ""
+    model = fit_model(
+        classifier,
+        samples,
+        f"Fitted on {len(samples):,} samples of {report.people:,} people from the dataset "
+        f"“{evaluation.dataset}”{credit}, and tested on the same in {report.folds} folds by person "
+        f"(balanced top-1 accuracy {report.overall.balanced_accuracy:.0%}).",
+    )
+    with lease.finishing():
+        subjects = _subjects_still_taking_part(samples)
+        stored = StoredModel.keep(model)
+        StoredModel.objects.filter(pk=stored.pk).update(name=evaluation.name)
+        Fit.objects.get_or_create(model=stored)[0].subjects.add(*subjects)
+        Evaluation.objects.filter(pk=evaluation_id).update(model=stored, report_data=report.to_data())
+
+
+@long_job
+def evaluate(lease: Lease, evaluation_id: str) -> None:
+    evaluation = Evaluation.objects.get(pk=evaluation_id)
+    assert evaluation.model
+    samples = _material(evaluation)
+    seen = map(str, Subject.objects.filter(fits__model=evaluation.model).values_list("pk", flat=True))
+    knows_someone = not {sample.person for sample in samples}.isdisjoint(seen)
+    report = assess(evaluation.model.load(), samples, refit=knows_someone, on_progress=lease.report)
+    with lease.finishing():
+        _subjects_still_taking_part(samples)
+        Evaluation.objects.filter(pk=evaluation_id).update(report_data=report.to_data())
+
+
+@long_job
+def read_all_again(lease: Lease, digest: str) -> None:
+    """Bring every finished session to one model. One that has been read with it before just goes back to that."""
+    model = StoredModel.objects.get(pk=digest)
+    for key in list(Session.objects.with_results().exclude(timeline__model=model).values_list("pk", flat=True)):
+        with lease.writing():
+            session = Session.objects.with_results().filter(pk=key).first()
+            if session is None or session.timeline is None:
+                continue
+            wish = same_neutral_as(session.timeline)
+            earlier = session.timelines.filter(model=model, is_draft=False).order_by("-pk")
+            if same := next((each for each in earlier if same_neutral_as(each) == wish), None):
+                Session.objects.filter(pk=key, state=Session.State.READY).update(timeline=same)
+            else:
+                with suppress(MienError), transaction.atomic():  # someone is reading it again just now
+                    start_reading_again(session, model, wish)
+
+
+def _material(evaluation: Evaluation) -> list[Sample]:
+    if evaluation.dataset is None:
+        raise MienError("The dataset has been deleted.")
+    return evaluation.dataset.material()
+
+
+def _subjects_still_taking_part(samples: Sequence[Sample]) -> list[Subject]:
+    people = {sample.person for sample in samples}
+    subjects = list(Subject.objects.taking_part().filter(pk__in=people).select_for_update())
+    if len(subjects) < len(people):
+        raise MienError("A subject withdrew, or was merged or erased, meanwhile. Start again.")
+    return subjects

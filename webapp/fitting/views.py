@@ -1,0 +1,167 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Count, F
+from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from analysis.errors import MienError
+from analysis.evaluation.report import ANSWERS
+from analysis.expression.labels import EXPRESSIONS
+from analysis.expression.models import LARGEST_MODEL_MB, METHODS, model_text, read_model
+from webapp.accounts.access import administrators_only
+from webapp.accounts.audit import Action, audit
+from webapp.accounts.refusals import checked, explains_refusals
+from webapp.accounts.visitor import Request
+from webapp.datasets.models import Dataset, Sample
+from webapp.fitting import tasks
+from webapp.fitting.forms import ComparisonForm, EvaluationForm, FitForm, ImportForm
+from webapp.fitting.models import Evaluation
+from webapp.jobs.models import Job
+from webapp.timelines.models import Session, StoredModel
+from webapp.timelines.reading import read_again
+from webapp.uploads.streaming import download
+
+
+@administrators_only
+def model_list(request: Request) -> HttpResponse:
+    offered, active = StoredModel.offered(), StoredModel.active()
+    counts = dict(Session.objects.with_results().order_by().values_list(F("timeline__model")).annotate(Count("pk")))
+    context = {
+        "models": [(model, counts.get(model.pk, 0)) for model in dict.fromkeys([active, *offered])],
+        "active": active,
+        "others": sum(counts.values()) - counts.get(active.pk, 0),
+        "being_read": Job.objects.unfinished().filter(kind__in=[read_again.name, tasks.read_all_again.name]).count(),
+        "saw_withdrawn": StoredModel.objects.filter(fit__subjects__is_withdrawn=True).defer("data"),
+        "evaluations": Evaluation.objects.select_related("dataset", "job"),
+        "evaluation_form": EvaluationForm(None, offered) if Dataset.objects.exists() else None,
+        "import_form": ImportForm(label_suffix=""),
+    }
+    return render(request, "fitting/list.html", context)
+
+
+@administrators_only
+def fit(request: Request) -> HttpResponse:
+    form = FitForm(request.POST or None, initial={"dataset": request.GET.get("dataset")}, label_suffix="")
+    if not form.is_valid():
+        context = {"form": form, "methods": METHODS, "has_datasets": Dataset.objects.exists()}
+        return render(request, "fitting/fit.html", context)
+    evaluation = Evaluation(name=form.cleaned_data["name"], dataset=form.cleaned_data["dataset"])
+    with transaction.atomic():
+        evaluation.job = tasks.fit.start(evaluation_id=str(evaluation.pk), classifier=form.cleaned_data["classifier"])
+        evaluation.save()
+    return redirect(evaluation)
+
+
+@require_POST
+@administrators_only
+@explains_refusals
+@transaction.atomic
+def evaluate(request: Request) -> HttpResponse:
+    values = checked(EvaluationForm(request.POST, StoredModel.offered())).cleaned_data
+    model = StoredModel.objects.get(pk=values["model"])
+    evaluation = Evaluation(name=model.name or model.classifier, model=model, dataset=values["dataset"])
+    evaluation.job = tasks.evaluate.start(evaluation_id=str(evaluation.pk))
+    evaluation.save()
+    return redirect(evaluation)
+
+
+@administrators_only
+def evaluation_page(request: Request, evaluation_id: UUID) -> HttpResponse:
+    evaluation = get_object_or_404(Evaluation, pk=evaluation_id)
+    if (report := evaluation.report) is None:
+        return render(request, "fitting/evaluation.html", {"evaluation": evaluation})
+    mistakes = report.mistakes
+    samples = Sample.objects.filter(pk__in=[each.key for each in mistakes], subject__is_withdrawn=False)
+    shown = set(map(str, samples.values_list("pk", flat=True)))
+    context = {
+        "evaluation": evaluation,
+        "alone": [evaluation],
+        "report": report,
+        "confusion": [(truth, counts, report.by_expression[truth]) for truth, counts in report.confusion.items()],
+        "groups": list(report.by_group.items()),
+        "answers": ANSWERS,
+        "mistakes": [each for each in mistakes if each.key in shown],
+        "active": StoredModel.active(),
+    }
+    return render(request, "fitting/evaluation.html", context)
+
+
+@administrators_only
+def progress(request: Request, evaluation_id: UUID) -> JsonResponse:
+    return JsonResponse(get_object_or_404(Job, pk=get_object_or_404(Evaluation, pk=evaluation_id).job_id).as_progress())
+
+
+@require_POST
+@administrators_only
+def delete_evaluation(request: Request, evaluation_id: UUID) -> HttpResponse:
+    get_object_or_404(Evaluation, pk=evaluation_id).delete()
+    return redirect("fitting:list")
+
+
+@administrators_only
+@explains_refusals
+def compare(request: Request) -> HttpResponse:
+    evaluations = list(checked(ComparisonForm(request.GET)).cleaned_data["evaluation"])
+    reports = [each.report for each in evaluations]
+    groups = sorted({group for report in reports for group in report.by_group})
+    context = {
+        "evaluations": evaluations,
+        "mixes_datasets": len({each.dataset_id for each in evaluations}) > 1,
+        "parts": [(label, [report.by_expression.get(label) for report in reports]) for label in EXPRESSIONS]
+        + [(f"group {group}", [report.by_group.get(group) for report in reports]) for group in groups],
+    }
+    return render(request, "fitting/compare.html", context)
+
+
+@require_POST
+@administrators_only
+def activate(request: Request, model_id: str) -> HttpResponse:
+    model = get_object_or_404(StoredModel, pk=model_id)
+    model.activate()
+    audit(request.visitor, Action.MODEL, f"Activated the model {model}.")
+    messages.success(request, f"New sessions are now read with {model}.")
+    return redirect("fitting:list")
+
+
+@require_POST
+@administrators_only
+def read_all_again(request: Request, model_id: str) -> HttpResponse:
+    model = get_object_or_404(StoredModel, pk=model_id)
+    tasks.read_all_again.start(digest=model.pk)
+    audit(request.visitor, Action.MODEL, f"Had every session read again with {model}.")
+    return redirect("fitting:list")
+
+
+@administrators_only
+def export(request: Request, model_id: str) -> StreamingHttpResponse:
+    model = get_object_or_404(StoredModel, pk=model_id)
+    audit(request.visitor, Action.EXPORT, f"Exported the model {model}.")
+    return download(f"model-{model.pk[:8]}.json", iter([model_text(model.load())]))
+
+
+@require_POST
+@administrators_only
+@explains_refusals
+def import_model(request: Request) -> HttpResponse:
+    values = checked(ImportForm(request.POST, request.FILES)).cleaned_data
+    model = StoredModel.keep(read_model(values["file"].read(LARGEST_MODEL_MB * 10**6 + 1)))
+    if model in StoredModel.offered():
+        raise MienError(f"This model is here already, as {model}.")
+    StoredModel.objects.filter(pk=model.pk).update(name=values["name"])
+    return redirect("fitting:list")
+
+
+@require_POST
+@administrators_only
+@explains_refusals
+@transaction.atomic
+def delete(request: Request, model_id: str) -> HttpResponse:
+    model = get_object_or_404(StoredModel, pk=model_id)
+    if model == StoredModel.active() or model.timelines.exists():
+        raise MienError(f"{model} is active, or some timeline was read with it, so it stays.")
+    audit(request.visitor, Action.MODEL, f"Deleted the model {model}.")
+    model.delete()
+    return redirect("fitting:list")

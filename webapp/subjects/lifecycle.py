@@ -1,0 +1,65 @@
+"""Merging, exporting and erasing a subject, across every app that holds something of them."""
+
+from collections.abc import Iterator
+
+from django.db import connection, transaction
+from django.db.models import ManyToManyRel
+from django.utils import timezone
+
+from analysis.timeline.export.file import ExportFile, json_parts
+from webapp.subjects.holdings import HOLDINGS
+from webapp.subjects.models import Subject
+
+
+@transaction.atomic
+def merge(double: Subject, kept: Subject) -> None:
+    """Move everything to the subject that is kept. Nothing is lost, and a withdrawal by either holds."""
+    has_withdrawn = double.is_withdrawn or kept.is_withdrawn
+    for relation in Subject._meta.related_objects:
+        name = relation.get_accessor_name() or ""
+        if isinstance(relation, ManyToManyRel):
+            getattr(kept, name).add(*getattr(double, name).all())
+            getattr(double, name).clear()
+        else:
+            getattr(double, name).update(**{relation.field.name: kept})
+    kept.researchers.add(*double.researchers.all())
+
+    theirs, ours = ({**each.fields, "group": each.group} for each in (double, kept))
+    differences = [f"{name}: {value}" for name, value in theirs.items() if value and (ours.get(name) or value) != value]
+    kept.notes = "\n".join(filter(None, [kept.notes, f"Merged with {double.code}.", *differences, double.notes]))
+    kept.fields, kept.group = double.fields | kept.fields, kept.group or double.group
+    kept.save()
+    double.delete()
+    if has_withdrawn:
+        kept.record_consent(timezone.localdate(), "Carried over in a merge.", is_withdrawal=True)
+
+
+def everything_about(subject: Subject) -> Iterator[ExportFile]:
+    record = {
+        "id": str(subject.pk),
+        "code": subject.code,
+        "group": subject.group,
+        "fields": subject.fields,
+        "notes": subject.notes,
+        "researchers": list(map(str, subject.researchers.all())),
+        "consent": [
+            {"on": each.on.isoformat(), "is_withdrawal": each.is_withdrawal, "terms": each.terms}
+            for each in subject.consents.all()
+        ],
+    }
+    yield ExportFile("subject.json", json_parts(record))
+    for holding in HOLDINGS:
+        yield from holding.export(subject)
+
+
+@transaction.atomic
+def erase(subject: Subject) -> None:
+    subject.delete()
+    transaction.on_commit(_empty_write_ahead_log, robust=True)
+
+
+def _empty_write_ahead_log() -> None:
+    """SQLite overwrites deleted rows in the database itself, but their earlier versions linger in its log."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,0 +1,30 @@
+"""A subject's sessions: every timeline as tables, and the log with all its landmarks."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from analysis.timeline.export import tidy
+from analysis.timeline.export.file import ExportFile, json_parts
+from analysis.timeline.log_format import log_as_json_lines
+from webapp.subjects.holdings import Holding
+from webapp.subjects.models import Subject
+
+
+def _export(subject: Subject) -> Iterator[ExportFile]:
+    for session in subject.sessions.all():
+        folder = f"sessions/{session.pk}"
+        details = {
+            "title": str(session),
+            "started_at": session.started_at.isoformat(),
+            "condition": session.condition,
+            "tags": list(map(str, session.tags.all())),
+            "current_timeline": session.timeline_id,
+        }
+        yield ExportFile(f"{folder}/session.json", json_parts(details))
+        yield ExportFile(f"{folder}/log.jsonl", log_as_json_lines(session.log()))
+        for timeline in session.timelines.filter(is_draft=False):
+            for file in tidy.files([timeline.as_source()]):
+                yield replace(file, path=f"{folder}/timeline-{timeline.pk}/{file.path}")
+
+
+Holding(_export, "timelines/of_subject.html")

@@ -1,0 +1,24 @@
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from django.utils.text import slugify
+
+from analysis.timeline.export.file import ExportFile
+from webapp.subjects.holdings import Holding
+from webapp.subjects.models import Subject
+from webapp.uploads.models import PART_BYTES, Upload
+from webapp.videos.models import Clip
+
+
+def _export(subject: Subject) -> Iterator[ExportFile]:
+    for clip in Clip.objects.filter(session__subject=subject).select_related("original"):
+        name = f"video-from-{clip.start_s:.3f}s.{slugify(PurePath(clip.original.name).suffix)}"
+        yield ExportFile(f"sessions/{clip.session_id}/{name}", _parts(clip.original))
+
+
+def _parts(upload: Upload) -> Iterator[bytes]:
+    with upload.open() as file:
+        yield from iter(lambda: file.read(PART_BYTES), b"")
+
+
+Holding(_export)
