@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test test-postgres lint
 
 run: .venv/mien.installed
 	$(BIN)/mien serve $(ARGS)
 
 test: .venv/test.installed
 	$(BIN)/pytest $(ARGS)
+
+test-postgres: .venv/test.installed
+	MIEN_TEST_POSTGRES=1 $(BIN)/pytest $(ARGS)
 
 lint: .venv/test.installed .venv/lint.installed node_modules
 	$(BIN)/ruff check

@@ -1,14 +1,22 @@
-"""Mien's own settings on a throwaway data folder, whose database the servers that tests start share."""
+"""Mien's own settings on a throwaway data folder and database, which the servers that tests start share.
+
+The database is SQLite or, when MIEN_TEST_POSTGRES is set, a PostgreSQL that lasts as long as the run.
+"""
 
 import atexit
 import os
-import shutil
-import tempfile
+from contextlib import ExitStack
+from tempfile import TemporaryDirectory
 
-os.environ["MIEN_DATA_DIR"] = tempfile.mkdtemp(prefix="mien-tests-")
-atexit.register(shutil.rmtree, os.environ["MIEN_DATA_DIR"], ignore_errors=True)
-os.environ.pop("REDIS_URL", None)
-os.environ.pop("DATABASE_URL", None)
+_run = ExitStack()
+atexit.register(_run.close)
+os.environ["MIEN_DATA_DIR"] = _run.enter_context(TemporaryDirectory(prefix="mien-tests-", ignore_cleanup_errors=True))
+for name in ("REDIS_URL", "DATABASE_URL", "MIEN_STORAGE"):
+    os.environ.pop(name, None)
+if os.environ.get("MIEN_TEST_POSTGRES"):
+    from tests.harness.postgres import postgres_server
+
+    os.environ.update(DATABASE_URL=_run.enter_context(postgres_server()).url, MIEN_GUESTS="1")
 
 from webapp.settings import *  # noqa: E402, F403
 from webapp.settings import DATABASES  # noqa: E402

@@ -19,7 +19,7 @@ DATA_DIR = Path(env("MIEN_DATA_DIR", default=platformdirs.user_data_dir("mien"))
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 REDIS_URL: str = env("REDIS_URL", default="")
 _DATABASE_URL: str = env("DATABASE_URL", default="")
-GUESTS_ALLOWED = not (REDIS_URL or _DATABASE_URL)
+GUESTS_ALLOWED = not REDIS_URL and env.bool("MIEN_GUESTS", default=not _DATABASE_URL)
 
 DEBUG = env.bool("MIEN_DEBUG", default=False)
 SECRET_KEY: str = env("MIEN_SECRET_KEY", default="") or secret_key(DATA_DIR)
