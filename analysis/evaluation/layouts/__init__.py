@@ -25,19 +25,19 @@ _PAPERWORK = {".csv", ".tsv", ".xlsx", ".txt", ".md", ".pdf"}
 @dataclass(frozen=True, slots=True)
 class Contents:
     layout: Layout
-    entries: Sequence[Entry]  # each person has one spelling, and labels are in lower case
+    entries: Sequence[Entry]  # each person and group has one spelling, and labels are in lower case
     strays: Mapping[str, str]  # the files that belong to nobody, and why
 
 
 def recognise(archive: Archive, layout: Layout | None = None) -> Contents:
     layout = layout or _likeliest(archive)
     people: dict[str, str] = {}
+    groups: dict[str, str] = {}
     entries = []
     for entry in with_groups(layout.entries(archive), archive):
-        person = " ".join(normalize("NFC", entry.person).split())
-        if person:
-            person = people.setdefault(person.casefold(), person)
-            entries.append(replace(entry, person=person, spelling=entry.spelling.strip().lower()))
+        if person := _as_first_spelt(entry.person, people):
+            group = _as_first_spelt(entry.group, groups)
+            entries.append(replace(entry, person=person, group=group, spelling=entry.spelling.strip().lower()))
     if not entries:
         raise MienError(
             f"No pictures or clips are laid out as {layout.title}. "
@@ -50,6 +50,11 @@ def recognise(archive: Archive, layout: Layout | None = None) -> Contents:
         if suffix_of(name) not in _PAPERWORK
     }
     return Contents(layout, entries, {name: reason for name, reason in strays.items() if name not in placed})
+
+
+def _as_first_spelt(text: str, spellings: dict[str, str]) -> str:
+    text = " ".join(normalize("NFC", text).split())
+    return spellings.setdefault(text.casefold(), text)
 
 
 def _likeliest(archive: Archive) -> Layout:

@@ -15,7 +15,7 @@ def likelier_of_folders(archive: Archive) -> Layout:
     """The level above the labels names people if it varies. Otherwise it only wraps the dataset, or splits it."""
     names = media_in(archive)
     paths = [_parts(name) for name in names]
-    depth = _label_depth(paths)
+    depth = _label_depth(names)
     if depth is None:
         top = _top(names)
         return PERSON_LABEL if 2 * sum(len(path) > top + 2 for path in paths) > len(paths) else LABEL_PERSON
@@ -27,7 +27,7 @@ def likelier_of_folders(archive: Archive) -> Layout:
 
 def _entries(archive: Archive, person_offset: int) -> Iterator[Entry]:
     names = media_in(archive)
-    depth = _label_depth([_parts(name) for name in names])
+    depth = _label_depth(names)
     if depth is None:
         depth = _top(names) + (person_offset < 0)
     for name in names:
@@ -40,9 +40,11 @@ def _parts(name: str) -> list[str]:
     return splitext(name)[0].split("/")
 
 
-def _label_depth(paths: list[list[str]]) -> int | None:
-    """Return the level that names most expressions; a wrapping folder called "smile" names only one."""
-    named = [(depth, label) for path in paths for depth, part in enumerate(path) if (label := expression_named(part))]
+def _label_depth(names: list[str]) -> int | None:
+    """Return the level that names most expressions. Of the wrapping folders, only the innermost can be a label."""
+    first = _top(names) - 1
+    parts = (each for name in names for each in enumerate(_parts(name)))
+    named = [(depth, label) for depth, part in parts if depth >= first and (label := expression_named(part))]
     kinds, files = Counter(depth for depth, _ in set(named)), Counter(depth for depth, _ in named)
     return max(files, key=lambda depth: (kinds[depth], files[depth], depth), default=None)
 
