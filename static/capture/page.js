@@ -58,8 +58,9 @@ async function start(cameraId) {
 /** @returns {Promise<Addresses>} */
 async function createSession() {
   const response = await fetch(location.href, { method: "POST", headers: csrfHeader() }).catch(() => null);
-  if (response?.status !== 201) throw new Error("The server did not start a session. Reload the page.");
-  const created = await response.json();
+  const created = await response?.json().catch(() => null);
+  if (response?.status !== 201)
+    throw new Error(created?.error ?? "The server did not start a session. Reload the page.");
   history.replaceState(null, "", created.page); // so that reloading resumes
   return created;
 }

@@ -3,10 +3,12 @@
 import asyncio
 import json
 import logging
+from typing import Any
 from uuid import UUID
 
+from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
-from django.db import DatabaseError
+from django.db import Error as DatabaseError
 from django.http import QueryDict
 
 from analysis.errors import MienError
@@ -15,7 +17,8 @@ from webapp.capture import replies
 from webapp.capture.models import Recording, SupersededError
 from webapp.capture.protocol import ProtocolError
 from webapp.capture.recorder import Recorder
-from webapp.capture.stream import LiveStream, in_database_thread
+from webapp.capture.stream import LiveStream
+from webapp.jobs.database import in_database_thread
 from webapp.timelines.models import Session
 
 logger = logging.getLogger(__name__)
@@ -26,15 +29,19 @@ class CaptureConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     _running: asyncio.Task[None] | None = None
     _is_open = False
 
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        """Channels would visit a thread before each message, to tend a connection that this consumer never uses."""
+        await getattr(self, get_handler_name(message))(message)
+
     async def connect(self) -> None:
         session_id = self.scope["url_route"]["kwargs"]["session_id"]
-        if not await in_database_thread(self._may_record)(session_id):
+        if not await self._is_admitted(session_id):
             await self.close()
             return
         await self.accept()
         self._is_open = True
         try:
-            recorder = await in_database_thread(self._take_over)(session_id)
+            recorder = await in_database_thread(self._take_over, session_id)
         except Exception as error:
             await self._close_with(_explain(error))
             return
@@ -59,6 +66,12 @@ class CaptureConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         if self._stream and self._running:
             self._stream.end()
             await self._running
+
+    async def _is_admitted(self, session_id: UUID) -> bool:
+        try:
+            return await in_database_thread(self._may_record, session_id)
+        except DatabaseError:  # nobody can be recognised until it is back, and the browser will try again
+            return False
 
     def _may_record(self, session_id: UUID) -> bool:
         return (
@@ -99,7 +112,8 @@ def _explain(error: Exception) -> replies.Reply:
             return replies.error(str(error), resumable=False)
         case SupersededError():
             return replies.error("Another connection has taken over this session.", resumable=True)
+        case DatabaseError():
+            logger.error("Frames cannot be stored: %s", str(error).partition("\n")[0])  # later lines may quote data
+            return replies.error("The server cannot store frames just now.", resumable=True)
     logger.error("A live stream failed", exc_info=error)
-    if isinstance(error, DatabaseError):
-        return replies.error("The server cannot store frames just now.", resumable=True)
     return replies.error("The server ran into a fault.", resumable=True)

@@ -15,6 +15,7 @@ from analysis.timeline.interpreter import Interpreter
 from analysis.timeline.log import GapCause, Interruption, NeutralChoice
 from analysis.timeline.signal import Basis
 from webapp.accounts.models import Owner
+from webapp.capture.pace import has_room
 from webapp.subjects.models import Subject
 from webapp.timelines.models import Session, StoredModel, Timeline
 from webapp.uploads.models import Upload
@@ -31,6 +32,12 @@ class RecordingQuerySet(models.QuerySet["Recording"]):
     def silent(self) -> Self:
         return self.filter(is_open=True, heard_at__lt=timezone.now() - SILENCE)
 
+    def streaming(self) -> Self:
+        return self.filter(is_open=True, heard_at__gte=timezone.now() - SILENCE / 3)
+
+    def has_room(self) -> bool:
+        return has_room(list(filter(None, self.streaming().values_list("delay_s", flat=True))))
+
 
 class Recording(models.Model):
     """Where a live session has got to, so that any web process can carry on with it."""
@@ -46,6 +53,9 @@ class Recording(models.Model):
     neutral_data = models.JSONField(null=True)  # the one in force
     wants_neutral = models.BooleanField(default=True)
     heard_at = models.DateTimeField(default=timezone.now)
+    frames_per_s = models.FloatField(default=0.0)  # these three are its latest `Pace`
+    skipped_per_s = models.FloatField(default=0.0)
+    delay_s = models.FloatField(null=True)
     is_open = models.BooleanField(default=True, db_index=True)
     is_stopped = models.BooleanField(default=False)  # by the user, and so for good
 

@@ -1,7 +1,6 @@
 """OBSERVE for a live frame, as a task that any thread or worker can take, twice if need be."""
 
 from contextlib import suppress
-from dataclasses import astuple
 
 import msgpack
 import numpy as np
@@ -21,11 +20,16 @@ _ATTEMPTS = 2
 
 async def observe(frame: FrameMessage, locator: str, hint: Region | None, *, survey: bool) -> Observation | None:
     """Return what the frame shows, or None if nobody answers: a dead worker must not stall the frames behind."""
-    payload = msgpack.packb((astuple(frame), locator, hint and astuple(hint), survey))
+    payload = msgpack.packb((_fields(frame), locator, hint and _fields(hint), survey))
     for _ in range(_ATTEMPTS):
         with suppress(TimeoutError):
             return await live_pool().run(_TASK, payload)
     return None
+
+
+def _fields(value: FrameMessage | Region) -> list[object]:
+    """As `astuple`, without its deep copy."""
+    return [getattr(value, name) for name in value.__match_args__]
 
 
 def _observe(payload: bytes) -> Observation:

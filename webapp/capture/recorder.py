@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
 from analysis.expression.neutral import Neutral
@@ -14,6 +14,7 @@ from analysis.timeline.readings import Reading
 from analysis.timeline.signal import Basis
 from webapp.capture.models import Recording
 from webapp.capture.neutral_taker import NeutralTaker
+from webapp.capture.pace import Pace, PaceMeter
 from webapp.capture.protocol import FrameMessage, MarkMessage, Request
 
 _CLOCK_FRAMES = 2000
@@ -30,6 +31,7 @@ class Batch:
     neutral: Neutral | None
     wants_neutral: bool
     zero_at: datetime | None
+    pace: Pace
 
 
 class Recorder:
@@ -43,6 +45,7 @@ class Recorder:
         self.is_stopped = recording.is_stopped
         self.neutral = Neutral.from_data(recording.neutral_data) if recording.neutral_data else None
         self.trail = Trail()
+        self.pace = PaceMeter()
         self.time_s = 0.0
         self._model = recording.timeline.model.load()
         self.taker = NeutralTaker(self._model) if recording.wants_neutral else None
@@ -85,7 +88,14 @@ class Recorder:
         records, self._records = self._records, []
         passage, replay_from_s = self._interpreter.take(), self._interpreter.remembers_from_s
         return Batch(
-            records, passage, self.sequence, replay_from_s, self.neutral, self.taker is not None, self._zero_at()
+            records,
+            passage,
+            self.sequence,
+            replay_from_s,
+            self.neutral,
+            self.taker is not None,
+            self._zero_at(),
+            self.pace.take(),
         )
 
     def store(self, batch: Batch) -> None:
@@ -96,6 +106,7 @@ class Recorder:
             neutral_data=batch.neutral and batch.neutral.to_data(),
             wants_neutral=batch.wants_neutral,
             zero_at=batch.zero_at,
+            **asdict(batch.pace),
         ):
             if batch.records:
                 recording.session.append_to_log(batch.records)

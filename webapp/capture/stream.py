@@ -1,12 +1,10 @@
 """One connection's traffic: admits messages, has frames observed in any order, and records them in order."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-
-from channels.db import database_sync_to_async
 
 from analysis.face.observation import Observation
 from analysis.face.tracker import Trail, follow
@@ -14,10 +12,9 @@ from webapp.capture import replies
 from webapp.capture.observing import observe
 from webapp.capture.protocol import CREDITS, WINDOW, FrameMessage, MarkMessage, ProtocolError, parse
 from webapp.capture.recorder import Recorder
+from webapp.jobs.database import in_database_thread
 
 STORE_EVERY_S = 1.0
-
-in_database_thread = partial(database_sync_to_async, thread_sensitive=False)
 
 
 class LiveStream:
@@ -39,12 +36,12 @@ class LiveStream:
             await self._send([replies.welcome(recorder)])
             while not await self._ends_within(STORE_EVERY_S):
                 batch = recorder.take_batch()
-                await in_database_thread(recorder.store_and_go_on)(batch)
+                await in_database_thread(recorder.store_and_go_on, batch)
                 self._acknowledged = batch.acknowledged
                 await self._send([replies.acknowledgement(batch.acknowledged)])
         finally:
             self.end()
-        await in_database_thread(recorder.finish)()
+        await in_database_thread(recorder.finish)
         await self._send([replies.acknowledgement(recorder.sequence)])
         if self._failure:
             raise self._failure
@@ -70,7 +67,7 @@ class LiveStream:
             await self._send(self._record_in_order())
         elif len(self._observing) < CREDITS:
             self._recorder.note_arrival(message)
-            self._observing[sequence] = asyncio.create_task(self._observe(message))
+            self._observing[sequence] = asyncio.create_task(self._observe(message, time.monotonic()))
         else:
             raise ProtocolError(f"A frame was sent without credit: at most {CREDITS} may be unanswered.")
 
@@ -79,12 +76,14 @@ class LiveStream:
             await asyncio.wait_for(self._ended.wait(), seconds)
         return self._ended.is_set()
 
-    async def _observe(self, frame: FrameMessage) -> None:
+    async def _observe(self, frame: FrameMessage, arrived_s: float) -> None:
         time_s = self._recorder.recording.offset_s + frame.time_s
         try:
             hint = self._trail_near(time_s).hint
             observation = await observe(frame, self._recorder.locator, hint, survey=self._is_survey_due(frame))
             del self._observing[frame.sequence]
+            if observation:
+                self._recorder.pace.note(time.monotonic() - arrived_s, frame.skipped)
             self._waiting[frame.sequence] = (replace(frame, jpeg=b""), observation)
             await self._send([replies.credit(), *self._sight(time_s, observation), *self._record_in_order()])
         except Exception as error:

@@ -14,6 +14,7 @@ from webapp.capture.models import Recording
 from webapp.subjects.forms import SubjectChoiceForm
 from webapp.timelines.models import Session
 
+_NO_ROOM = "The server is busy with as many sessions as it can measure well. Please try again in a few minutes."
 _VOCABULARY = {"expressions": EXPRESSIONS, "statuses": MEANING}
 
 
@@ -32,6 +33,8 @@ def record(request: Request) -> HttpResponse:
     subject = checked(SubjectChoiceForm(request.GET, request.visitor)).cleaned_data["subject"]
     if request.method == "GET":
         return render(request, "capture/record.html", _VOCABULARY | {"keeps_video": keeps_video, "subject": subject})
+    if not Recording.objects.has_room():
+        return JsonResponse({"error": _NO_ROOM}, status=503, headers={"Retry-After": "60"})
     recording = Recording.begin(request.visitor.become_owner(), subject, keeps_video=keeps_video)
     return JsonResponse(_addresses(recording.session), status=201)
 

@@ -1,4 +1,7 @@
-"""Live work on Celery workers. Results come back over a Redis channel that belongs to the asking process."""
+"""Live work on Celery workers. Results come back over a Redis channel that belongs to the asking process.
+
+A Celery task costs more than a frame does, so while frames are in flight, new ones wait a moment to share a task.
+"""
 
 import asyncio
 import itertools
@@ -6,7 +9,6 @@ import logging
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
 
 import msgpack
 import redis
@@ -17,10 +19,15 @@ from kombu.exceptions import OperationalError
 from analysis.errors import MienError
 from webapp.celery import app
 from webapp.jobs.live import DEADLINE_S, LIVE_TASKS, LiveTask, T
+from webapp.jobs.presence import redis_client
 
 QUEUE = "live"
+BATCH_SIZE = 6
+GATHER_S = 0.025
 
 logger = logging.getLogger(__name__)
+
+_Item = tuple[int, str, bytes]  # a ticket, a task's name and its payload
 
 
 class CeleryPool:
@@ -28,42 +35,58 @@ class CeleryPool:
         self._channel = f"mien.replies.{uuid.uuid4().hex}"
         self._tickets = itertools.count()
         self._waiting: dict[int, asyncio.Future[bytes]] = {}
+        self._batch: list[_Item] = []
+        self._timer: asyncio.TimerHandle | None = None
         self._sender = ThreadPoolExecutor(1, "publish")  # publishing blocks, so it stays off the event loop
         self._listener: asyncio.Task[None] | None = None
         self._subscribed = asyncio.Event()
 
     async def run(self, task: LiveTask[T], payload: bytes) -> T:
-        self._listener = self._listener or asyncio.create_task(self._listen())
-        ticket = next(self._tickets)
-        reply = self._waiting[ticket] = asyncio.get_running_loop().create_future()
+        loop, ticket = asyncio.get_running_loop(), next(self._tickets)
+        self._listener = self._listener or loop.create_task(self._listen())
+        reply = self._waiting[ticket] = loop.create_future()
         try:
             async with asyncio.timeout(DEADLINE_S):
                 await self._subscribed.wait()
-                await asyncio.wrap_future(self._sender.submit(self._publish, task.name, payload, ticket))
+                self._batch.append((ticket, task.name, payload))
+                if len(self._waiting) == 1 or len(self._batch) == BATCH_SIZE:
+                    self._send_batch()
+                elif self._timer is None:
+                    self._timer = loop.call_later(GATHER_S, self._send_batch)
                 return task.decode(await reply)
         finally:
             del self._waiting[ticket]
 
-    def _publish(self, name: str, payload: bytes, ticket: int) -> None:
-        with suppress(OperationalError, redis.RedisError):  # the frame times out, and the listener logs the outage
-            _perform.apply_async(
-                (name, payload, self._channel, ticket),
-                queue=QUEUE,
-                expires=5 * DEADLINE_S,  # with room for machines' clocks to differ
-                argsrepr="(not logged)",
-            )
+    def _send_batch(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._sender.submit(self._publish, self._batch)
+        self._batch, self._timer = [], None
+
+    def _publish(self, batch: list[_Item]) -> None:
+        if wanted := [item for item in batch if item[0] in self._waiting]:
+            with suppress(OperationalError, redis.RedisError):  # the frames time out; the listener logs the outage
+                _perform.apply_async(
+                    (wanted, self._channel),
+                    queue=QUEUE,
+                    expires=3 * DEADLINE_S,  # with room for machines' clocks to differ
+                    argsrepr="(not logged)",
+                )
 
     async def _listen(self) -> None:
         while True:
             try:
                 async with (
-                    redis.asyncio.Redis.from_url(settings.REDIS_URL, socket_timeout=None) as client,
+                    redis.asyncio.Redis.from_url(
+                        settings.REDIS_URL, socket_timeout=None, socket_keepalive=True
+                    ) as client,
                     client.pubsub(ignore_subscribe_messages=True) as replies,
                 ):
                     await replies.subscribe(self._channel)
                     self._subscribed.set()
                     async for message in replies.listen():
-                        self._deliver(*msgpack.unpackb(message["data"]))
+                        for reply in msgpack.unpackb(message["data"]):
+                            self._deliver(*reply)
             except (redis.RedisError, OSError) as error:
                 self._subscribed.clear()
                 logger.warning("Redis cannot be reached: %s", error)
@@ -80,15 +103,15 @@ class CeleryPool:
 
 
 @app.task(name="mien.live")  # type: ignore[untyped-decorator]
-def _perform(name: str, payload: bytes, channel: str, ticket: int) -> None:
+def _perform(batch: list[_Item], channel: str) -> None:
+    replies = [(ticket, *_outcome(name, payload)) for ticket, name, payload in batch]
+    with suppress(redis.RedisError):  # the frames time out
+        redis_client().publish(channel, msgpack.packb(replies))
+
+
+def _outcome(name: str, payload: bytes) -> tuple[bytes, str | None]:
     task = LIVE_TASKS[name]
     try:
-        result, refusal = task.encode(task.run(payload)), None
+        return task.encode(task.run(payload)), None
     except MienError as error:
-        result, refusal = b"", str(error)
-    _redis().publish(channel, msgpack.packb((ticket, result, refusal)))
-
-
-@cache
-def _redis() -> redis.Redis:
-    return redis.Redis.from_url(settings.REDIS_URL)
+        return b"", str(error)

@@ -1,9 +1,9 @@
-"""Chores that every web process does now and then. Each must be safe to run in several at once."""
+"""Chores that are done now and then. Each must be safe to run in several processes at once."""
 
 import logging
 import time
 from collections.abc import Callable
-from threading import Thread
+from typing import NoReturn
 
 from django.db import close_old_connections
 
@@ -18,11 +18,7 @@ def periodic(chore: Callable[[], None]) -> Callable[[], None]:
     return chore
 
 
-def start_chores() -> None:
-    Thread(target=_repeat, name="chores", daemon=True).start()
-
-
-def _repeat() -> None:
+def repeat_chores() -> NoReturn:
     while True:
         for chore in _chores:
             try:

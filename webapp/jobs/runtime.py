@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from functools import cache
+from threading import Thread
+from typing import NoReturn
 
 from django.conf import settings
 
@@ -9,7 +11,7 @@ from webapp.jobs.live import LivePool
 from webapp.jobs.live_threads import ThreadPool
 from webapp.jobs.long_local import LocalRunners
 from webapp.jobs.models import Job
-from webapp.jobs.periodic import periodic, start_chores
+from webapp.jobs.periodic import periodic, repeat_chores
 
 _wakers: list[Callable[[str], None]] = []
 
@@ -23,15 +25,25 @@ def live_pool() -> LivePool:
     return CeleryPool()
 
 
-def start_in_web_process() -> None:
+def start_in_web_process(*, chores: bool) -> None:
     live_pool()
+    _enable_waking()
+    if chores:
+        Thread(target=repeat_chores, name="chores", daemon=True).start()
+
+
+def run_chores() -> NoReturn:
+    _enable_waking()
+    repeat_chores()
+
+
+def _enable_waking() -> None:
     if settings.REDIS_URL:
         from webapp.jobs.long_celery import CeleryRunners
 
         _wakers.append(CeleryRunners().wake)
     else:
         _wakers.append(LocalRunners().wake)
-    start_chores()
 
 
 def wake(kind: str) -> None:

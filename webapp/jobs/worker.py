@@ -10,6 +10,7 @@ from webapp.celery import app
 from webapp.jobs import live_celery, long_celery
 from webapp.jobs.live import warm_up_all
 from webapp.jobs.long_local import yield_to_live_work
+from webapp.jobs.presence import announce
 
 
 def run_worker(queue: str, processes: int) -> None:
@@ -20,7 +21,10 @@ def run_worker(queue: str, processes: int) -> None:
     if queue == long_celery.QUEUE:
         yield_to_live_work()
         options.append("--prefetch-multiplier=1")
-    worker_ready.connect(
-        lambda **_: print(f"The {queue} worker is ready.", file=sys.__stdout__, flush=True), weak=False
-    )
+
+    def on_ready(**_: object) -> None:
+        announce(queue, processes)
+        print(f"The {queue} worker is ready.", file=sys.__stdout__, flush=True)
+
+    worker_ready.connect(on_ready)
     app.worker_main(["--quiet", "worker", *options, "--without-gossip", "--without-mingle", "--without-heartbeat"])

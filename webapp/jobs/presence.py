@@ -1,0 +1,53 @@
+"""Which Celery workers there are. Each keeps a short-lived key in Redis."""
+
+import socket
+import time
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from threading import Thread
+
+import redis
+from django.conf import settings
+
+QUEUES = ("live", "jobs")
+_PREFIX = "mien.worker"
+_EVERY_S = 2
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Worker:
+    queue: str
+    host: str
+    processes: int
+
+
+@cache
+def redis_client() -> redis.Redis:
+    return redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=2, socket_timeout=2)
+
+
+def announce(queue: str, processes: int) -> None:
+    key = f"{_PREFIX} {queue} {socket.gethostname()} {processes} {uuid.uuid4().hex}"
+
+    def repeat() -> None:
+        while True:
+            with suppress(redis.RedisError):
+                redis_client().set(key, b"", ex=4 * _EVERY_S)
+            time.sleep(_EVERY_S)
+
+    Thread(target=repeat, name="presence", daemon=True).start()
+
+
+def workers() -> list[Worker]:
+    keys = {key.decode() for key in redis_client().scan_iter(f"{_PREFIX} *", count=1000)}
+    return sorted(Worker(queue, host, int(processes)) for _, queue, host, processes, _ in map(str.split, keys))
+
+
+def is_present(queue: str) -> bool:
+    """Whether a worker on this host has been heard lately."""
+    try:
+        return any((each.queue, each.host) == (queue, socket.gethostname()) for each in workers())
+    except redis.RedisError:
+        return False

@@ -1,0 +1,1 @@
+"""Whether the installation is well: for a load balancer, and for administrators."""
