@@ -6,7 +6,7 @@ python -m benchmarks.accuracy DATA_DIR [--classifier NAME | --compare]
 import argparse
 import csv
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -20,6 +20,7 @@ from analysis.evaluation.scores import Outcome, Scores, by_truth
 from analysis.evaluation.table import read_table
 from analysis.evaluation.trials import fit_in_folds, outcome_of, try_out
 from analysis.expression.appearance import Appearance
+from analysis.expression.classifiers.weighted_hosvd import WeightedHosvdClassifier
 from analysis.expression.labels import EXPRESSIONS
 from analysis.expression.models import DEFAULT_CLASSIFIER, SHIPPED, Model, fit_model, load_model
 from analysis.expression.neutral import Neutral, NeutralSearch, Origin, neutral_from
@@ -69,10 +70,10 @@ def report_classifiers(posed: Sequence[Sample]) -> None:
     five = [each for each in posed if each.label in ("neutral", *PAPERS_FIVE)]
     for name in SHIPPED:
         show_report(name, posed)
-        outcomes = [each for fitted, held_out in fit_in_folds(name, five) for each in try_out(fitted, held_out)]
-        forced = [among_five(each) for each in outcomes if each.truth in PAPERS_FIVE]
-        low, high = intervals_of(forced)["balanced_accuracy"]
-        print(f"    Tan and Zhang's five: top-1 {Scores.of(forced).balanced_accuracy:.1%} ({low:.1%} to {high:.1%})")
+        show_five("Tan and Zhang's five", fit_in_folds(name, five))
+        if name == "weighted-hosvd":
+            folds = fit_in_folds(name, five)
+            show_five("the same with equal weights", [(unweighted(fitted), held_out) for fitted, held_out in folds])
     print("On clips simulated from the same table")
     clips = [simulated_clip(sample, rest) for sample, rest in with_own_neutral(posed) if sample.label != "neutral"]
     for name in ("bayes", "hmm"):
@@ -90,9 +91,22 @@ def show_report(classifier: str, samples: Sequence[Sample]) -> None:
     )
 
 
-def among_five(outcome: Outcome) -> Outcome:
+def show_five(title: str, folds: Iterable[tuple[Model, list[Sample]]]) -> None:
     """Force a choice among the five, as the paper does: it has no neutral and no unknown."""
-    return replace(outcome, likeliest=max(PAPERS_FIVE, key=lambda name: outcome.probabilities[EXPRESSIONS.index(name)]))
+    forced = [
+        replace(each, likeliest=max(PAPERS_FIVE, key=lambda name: each.probabilities[EXPRESSIONS.index(name)]))
+        for fitted, held_out in folds
+        for each in try_out(fitted, held_out)
+        if each.truth in PAPERS_FIVE
+    ]
+    low, high = intervals_of(forced)["balanced_accuracy"]
+    print(f"    {title}: top-1 {Scores.of(forced).balanced_accuracy:.1%} ({low:.1%} to {high:.1%})")
+
+
+def unweighted(model: Model) -> Model:
+    """Give every known person the same face at rest, and so the same weight."""
+    assert isinstance(model.method, WeightedHosvdClassifier)
+    return replace(model, method=replace(model.method, rests=0 * model.method.rests))
 
 
 def simulated_clip(sample: Sample, rest: Appearance) -> Sample:

@@ -30,7 +30,9 @@ def _sample(row: tables.Row) -> Sample:
         raise row.error(f"{row['expression']!r} is not one of {', '.join(EXPRESSIONS)}.")
     measures = np.array([_measure(row, name) for name in NAMES])
     fingerprint = fingerprint_of(str(measures.tolist()).encode())
-    return Sample(row["person"].casefold(), label, Appearance(measures), fingerprint, f"line {row.line}", row["group"])
+    return Sample(
+        row["person"].casefold(), label, Appearance(measures), fingerprint, f"line {row.line}", row["group"].casefold()
+    )
 
 
 def _measure(row: tables.Row, name: str) -> float:

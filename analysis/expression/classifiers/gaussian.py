@@ -15,7 +15,8 @@ from analysis.expression.labels import EXPRESSIONS, NEUTRAL, SINGLETONS
 from analysis.expression.measures import MEASURES, Measures
 from analysis.expression.plain import Array, Data, covariance_from_plain, definite, from_plain, to_plain
 
-INTENSITIES = (0.6, 1.0, 1.4)  # of an expression, where 1 is as people pose it on average
+# An expression's intensity is 1 as people pose it on average. These priors are a normal distribution's on three points.
+INTENSITY_PRIORS = {0.6: 1 / 6, 1.0: 2 / 3, 1.4: 1 / 6}
 FAINT_SMILE = 0.25  # smiles alone are common, and can be told from the rest, at so low an intensity
 FAINT_SMILE_PRIOR = 0.7
 NEUTRAL_PRIOR = 6.0  # against 1 for each other expression, since faces are at rest most of the time
@@ -162,9 +163,9 @@ class _Mixture:
 
         resting = noise + RESTLESSNESS * _pooled(shapes)
         parts = [("neutral", NEUTRAL_PRIOR if personal else LONE_NEUTRAL_PRIOR, np.zeros(_SIZE), resting)] + [
-            (label, 1 / len(INTENSITIES), intensity * shape.mean, intensity * shape.covariance + noise)
+            (label, prior, intensity * shape.mean, intensity * shape.covariance + noise)
             for label, shape in shapes.items()
-            for intensity in INTENSITIES
+            for intensity, prior in INTENSITY_PRIORS.items()
         ]
         if "smile" in shapes:
             parts.append(("smile", FAINT_SMILE_PRIOR, FAINT_SMILE * shapes["smile"].mean, resting))
