@@ -14,7 +14,7 @@ app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,
     broker_connection_max_retries=None,
-    broker_transport_options={"visibility_timeout": 60, "socket_connect_timeout": 2, "socket_keepalive": True},
+    broker_transport_options={"socket_connect_timeout": 2, "socket_keepalive": True},
     broker_connection_retry_on_startup=True,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,

@@ -43,7 +43,7 @@ class MeshLocator:
             fits = _search(mesh, detector, picture, fit)
             fit = fit or _choose(fits, hint)
             face_count = len(fits) if picture.is_whole else None
-        if fit and hint is None:
+        if fit and survey and hint is None:
             fit = _steady(mesh, picture, fit)
         face = _describe(fit, picture, hint) if fit else None
         return Observation(self.name, picture.whole_width_px, picture.whole_height_px, face, face_count)

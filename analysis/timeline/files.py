@@ -1,6 +1,6 @@
 """From a video or a picture on disk to a timeline that can be exported, with no database."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
@@ -11,9 +11,10 @@ from analysis.expression.neutral import Neutral
 from analysis.face.locators import Locator
 from analysis.media.inputs import Input
 from analysis.media.video import Video
+from analysis.timeline.annotations import with_annotations
 from analysis.timeline.export.source import Provenance, Source
 from analysis.timeline.interpreter import Interpreter
-from analysis.timeline.layout import Event
+from analysis.timeline.layout import Event, Layout
 from analysis.timeline.log import Frame, Record
 from analysis.timeline.log_format import decode_log, encode_log
 from analysis.timeline.neutrals import chosen_neutral, found_neutral
@@ -27,12 +28,34 @@ NeutralWish = Neutral | tuple[float, float] | None
 
 
 @dataclass(frozen=True, slots=True)
+class AnalysedFile:
+    """A result that can pass between processes, since its bulk is on disk."""
+
+    name: str
+    layout: Layout
+    provenance: Provenance
+    log: Spool
+    readings: Spool
+    events: Sequence[Event]
+
+    def as_source(self, markers: Sequence[Event] = ()) -> Source:
+        return Source(
+            name=self.name,
+            layout=with_annotations(self.layout) if markers else self.layout,
+            provenance=self.provenance,
+            readings=lambda: (Readings.decode(self.layout.columns, chunk) for chunk in self.readings),
+            events=lambda: sorted([*self.events, *markers], key=lambda event: event.onset_s),
+            log=lambda: _records(self.log),
+        )
+
+
+@dataclass(frozen=True, slots=True)
 class FileAnalyser:
     locator: Locator
     model: Model
     scratch_dir: Path  # holds the sources' logs and readings until they are exported
 
-    def analyse(self, file: Input, wish: NeutralWish, on_progress: Callable[[float], None]) -> Source:
+    def analyse(self, file: Input, wish: NeutralWish, on_progress: Callable[[float], None]) -> AnalysedFile:
         folder = Path(mkdtemp(dir=self.scratch_dir))
         log = Spool(folder / "log")
         if file.is_still:
@@ -55,7 +78,7 @@ class FileAnalyser:
             return chosen_neutral(_records(log), *wish, self.model)
         return wish or found_neutral(_records(log), self.model)
 
-    def _read(self, file: Input, log: Spool, neutral: Neutral | None, damage: str | None, folder: Path) -> Source:
+    def _read(self, file: Input, log: Spool, neutral: Neutral | None, damage: str | None, folder: Path) -> AnalysedFile:
         interpreter = Interpreter(Basis(self.model, neutral))
         layout = interpreter.layout
         events: list[Event] = []
@@ -70,16 +93,10 @@ class FileAnalyser:
         readings.write(chunks())
         model = self.model
         neutrals = [neutral] if neutral else []
-        return Source(
-            name=file.name,
-            layout=layout,
-            provenance=Provenance(
-                VERSION, self.locator.name, model.classifier, model.digest, model.fitted_on, neutrals, damage
-            ),
-            readings=lambda: (Readings.decode(layout.columns, chunk) for chunk in readings),
-            events=lambda: sorted(events, key=lambda event: event.onset_s),
-            log=lambda: _records(log),
+        provenance = Provenance(
+            VERSION, self.locator.name, model.classifier, model.digest, model.fitted_on, neutrals, damage
         )
+        return AnalysedFile(file.name, layout, provenance, log, readings, events)
 
 
 def _records(log: Spool) -> Iterator[Record]:

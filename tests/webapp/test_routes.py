@@ -19,6 +19,7 @@ from webapp.subjects.models import Subject
 SECRET = "confidential"
 PUBLIC = {
     "/",
+    "/health/",
     "/accounts/sign-in/",
     "/accounts/sign-out/",
     "/accounts/first/<token>/",

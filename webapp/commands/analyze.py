@@ -2,15 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from heapq import merge
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rich.console import Console
-from rich.markup import escape
 from rich.progress import Progress
 
 from analysis.errors import MienError
@@ -20,7 +17,7 @@ from analysis.face.locators import LOCATORS, get_locator
 from analysis.face.weights import ensure_weights
 from analysis.media.inputs import Input, find_inputs
 from analysis.tables import naming, table_bytes
-from analysis.timeline.annotations import with_annotations
+from analysis.timeline.batch import analyse_files, usable_cores
 from analysis.timeline.export.folder import ResultsFolder
 from analysis.timeline.export.formats import FORMATS
 from analysis.timeline.export.source import Source
@@ -58,6 +55,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--classifier", choices=CLASSIFIERS, default=DEFAULT_CLASSIFIER)
     parser.add_argument("--locator", choices=LOCATORS, default="mesh")
+    parser.add_argument("--processes", type=int, default=usable_cores(), metavar="N", help="default: one a core")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +82,7 @@ def run(args: Namespace) -> None:
         analyser = FileAnalyser(get_locator(args.locator), load_model(args.classifier), Path(scratch))
         markers_by_name = {name: markers[path] for name, path in marker_paths.items()}
         tasks = _tasks(inputs, entries, markers_by_name, _neutral_wish(args.neutral, analyser), analyser)
-        sources = _analyse_all(analyser, tasks)
+        sources = _analyse_all(analyser, tasks, max(args.processes, 1))
         _report_shared_neutrals(sources)
         if sources:
             results.write(sources, Path(scratch))
@@ -136,40 +134,28 @@ def _pictured(path: Path, analyser: FileAnalyser) -> Neutral:
         return pictured_neutral(observe_still(path, analyser.locator), analyser.model)
 
 
-def _analyse(analyser: FileAnalyser, task: _Task, on_progress: Callable[[float], None]) -> Source:
-    source = analyser.analyse(task.file, task.wish, on_progress)
-    return replace(
-        source,
-        layout=with_annotations(source.layout) if task.markers else source.layout,
-        events=lambda: merge(source.events(), task.markers, key=lambda event: event.onset_s),
-        subject=task.subject,
-        condition=task.condition,
-        is_only_a_neutral=task.is_only_a_neutral,
-    )
-
-
-def _analyse_all(analyser: FileAnalyser, tasks: Sequence[_Task]) -> list[Source]:
+def _analyse_all(analyser: FileAnalyser, tasks: Sequence[_Task], processes: int) -> list[Source]:
     """Return the sources that could be analysed. A bad file does not stop the rest, and Ctrl-C keeps what is done."""
     sources = []
     with Progress(console=console) as progress:
-        bar = progress.add_task("", total=len(tasks))
-
-        def show(done: int, share: float) -> None:
-            progress.update(bar, completed=done + share)
-
-        for done, task in enumerate(tasks):
-            file = task.file
-            progress.update(bar, completed=done, description=escape(file.name))
-            try:
-                source = _analyse(analyser, task, partial(show, done))
-            except MienError as error:
-                console.print(f"{file.name}: {error}", style="red")
-            except KeyboardInterrupt:
-                console.print(f"Stopped at {file.name}.", style="red")
-                break
-            else:
+        bar = progress.add_task("Analysing", total=len(tasks))
+        files = [(task.file, task.wish) for task in tasks]
+        results = analyse_files(analyser, files, processes, lambda done: progress.update(bar, completed=done))
+        try:
+            for task, result in zip(tasks, results, strict=True):
+                if isinstance(result, MienError):
+                    console.print(f"{task.file.name}: {result}", style="red")
+                    continue
+                source = result.as_source(task.markers)
                 _report(source)
-                sources.append(source)
+                sources.append(
+                    replace(
+                        source, subject=task.subject, condition=task.condition, is_only_a_neutral=task.is_only_a_neutral
+                    )
+                )
+        except KeyboardInterrupt:
+            results.close()
+            console.print("Stopped.", style="red")
         else:
             progress.update(bar, completed=len(tasks), description="Done")
     return sources

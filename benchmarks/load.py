@@ -1,0 +1,111 @@
+"""Many streams against a server of its own on loopback: skips, delay, CPU against the bare library, and memory."""
+
+import asyncio
+import re
+import time
+import urllib.error
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import psutil
+
+from analysis.expression.models import load_model
+from analysis.face.locators import get_locator
+from analysis.face.picture import Picture
+from analysis.face.tracker import Tracker
+from analysis.media.still import decode_jpeg
+from analysis.timeline.interpreter import Interpreter
+from analysis.timeline.log import Frame
+from analysis.timeline.signal import Basis
+from benchmarks.camera_client import HEIGHT_PX, RATE, WIDTH_PX, Camera, Shot, shots_of
+from tests.harness.processes import redis_server, serving, working
+from tests.harness.socket_client import WebClient
+
+_WARM_UP_S = 4
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("clip", type=Path)
+    parser.add_argument("--streams", type=int, nargs="+", default=[8], help="one run for each number")
+    parser.add_argument("--seconds", type=int, default=20)
+    parser.add_argument("--arrive-every", type=float, default=0.0, metavar="S", help="to see streams turned away")
+    parser.add_argument("--celery", action="store_true")
+    args = parser.parse_args()
+    shots = shots_of(args.clip)
+    bare_s = _bare_cpu_s(shots)
+    print(f"bare library (decode, observe, interpret): {1000 * bare_s:.2f} ms of CPU a frame")
+
+    with ExitStack() as stack:
+        env = {"MIEN_DATA_DIR": stack.enter_context(TemporaryDirectory())}
+        if args.celery:
+            env["REDIS_URL"] = stack.enter_context(redis_server())
+            stack.enter_context(working(**env))
+        server = stack.enter_context(serving(0, **env))
+        client, password = WebClient(server.url), "a long passphrase"
+        link = re.sub(r"^http://[^/]+", "", server.wait_for(r"one-time link: (\S+)")[1])
+        client.post(link, username="benchmark", password1=password, password2=password)
+        for count in args.streams:
+            asyncio.run(_run(client, shots, count, args.seconds, args.arrive_every, bare_s))
+
+
+def _bare_cpu_s(shots: Sequence[Shot]) -> float:
+    model, tracker = load_model(), Tracker(get_locator())
+    interpreter = Interpreter(Basis(model, model.population_neutral))
+    start_s = time.process_time()
+    for index, shot in enumerate(shots):
+        left, top, width, height = shot.rectangle
+        picture = Picture(decode_jpeg(shot.jpeg, width, height), left, top, WIDTH_PX, HEIGHT_PX)
+        interpreter.feed(Frame(index / RATE, index, tracker.observe(picture, index / RATE)))
+    return (time.process_time() - start_s) / len(shots)
+
+
+async def _run(
+    client: WebClient, shots: Sequence[Shot], count: int, seconds: int, every_s: float, bare_s: float
+) -> None:
+    from_s = time.monotonic() + count * (every_s + 0.1) + _WARM_UP_S
+    cameras: list[Camera] = []
+    async with asyncio.TaskGroup() as streams:
+        for _ in range(count):
+            try:
+                addresses = await asyncio.to_thread(client.begin)
+            except urllib.error.HTTPError as refusal:
+                if refusal.code != 503:
+                    raise
+            else:
+                cameras.append(Camera(shots))
+                streams.create_task(cameras[-1].stream(client, addresses["socket"], from_s + seconds))
+            await asyncio.sleep(every_s)
+        await asyncio.sleep(from_s - time.monotonic())
+        cpu_before_s = _server_cpu_s()
+        for minute in range(5, seconds // 60 + 1, 5):
+            await asyncio.sleep(from_s + 60 * minute - 1 - time.monotonic())
+            print(f"  after {minute} min the server holds {_server_memory_mb():.0f} MB", flush=True)
+        await asyncio.sleep(from_s + seconds - time.monotonic())
+        cpu_s = _server_cpu_s() - cpu_before_s
+
+    delays_s = [[delay_s for at_s, delay_s in each.tally.delays_s if at_s >= from_s] for each in cameras]
+    served, rates = sum(map(len, delays_s)), [len(each) / seconds for each in delays_s]
+    skipped = sum(at_s >= from_s for each in cameras for at_s in each.tally.skipped_at_s)
+    print(
+        f"{len(cameras)} streams ({count - len(cameras)} turned away): {min(rates):.1f} to {max(rates):.1f} frames a "
+        f"second, {skipped / (served + skipped):.1%} skipped, p95 {1000 * np.percentile(np.hstack(delays_s), 95):.0f} "
+        f"ms, {1000 * cpu_s / served:.2f} ms of CPU a frame, {bare_s * served / cpu_s:.0%} of the library's rate"
+    )
+
+
+def _server_cpu_s() -> float:
+    """Every server process is a descendant of this one: the web process, workers and Redis."""
+    return float(sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(recursive=True)))
+
+
+def _server_memory_mb() -> float:
+    return float(sum(each.memory_info().rss for each in psutil.Process().children(recursive=True))) / 1e6
+
+
+if __name__ == "__main__":
+    main()
