@@ -8,6 +8,7 @@ import pytest
 from django.apps import apps
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.template.loader import render_to_string
 from django.utils import timezone
 from PIL import Image
 
@@ -257,6 +258,8 @@ def test_spans_need_a_subject_add_the_neutral_once_and_follow_their_session(admi
 
     assert "a subject first" in add(4).json()["error"]
     assign("a")
+    form = render_to_string("datasets/add_span.html", {"session": session})
+    assert all(text in form for text in ("data-span", 'name="start_s"', 'name="end_s"', str(dataset.pk)))
     assert [add(start_s).status_code for start_s in (4, 12, 12, 500)] == [302, 302, 400, 400]
     assign("b")
     assert labelled(dataset) == [("b", "neutral"), ("b", "smile"), ("b", "smile")]
