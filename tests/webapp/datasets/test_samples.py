@@ -55,7 +55,7 @@ def admin(client, administrator):
 @pytest.fixture
 def new_files():
     before = stored_files()
-    return lambda: stored_files() - before
+    return lambda: {path for path in stored_files() - before if path.stat().st_size}  # an erasure leaves an empty mark
 
 
 @pytest.fixture
