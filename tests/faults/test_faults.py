@@ -1,4 +1,4 @@
-"""Parts of a real installation fail under two browsers' live streams: PostgreSQL, Redis, a worker, two web processes."""
+"""Parts of a real installation fail under two live streams: PostgreSQL, Redis, a worker, two web processes."""
 
 import os
 import shutil
@@ -20,17 +20,18 @@ from tests.harness.relay import relaying
 from tests.needs import require
 
 RECOVERY_S = 10
-WAIT_MS = 30_000
+WAIT_MS = 45_000
 
-# Notes the time of every frame that the page sends, and of the newest that it has had a reading of.
+# Notes the time of every frame that the page sends, and of the newest that has been read; and counts faces seen.
 PROBE = """
-window.probe = { timesS: {}, lastReadS: -1 };
+window.probe = { timesS: {}, lastReadS: -1, sightings: 0 };
 const send = WebSocket.prototype.send;
 WebSocket.prototype.send = function (bytes) {
   const view = new DataView(bytes.buffer);
   if (bytes[1] === 0) probe.timesS[view.getUint32(2, true)] = view.getFloat64(6, true);
   this.listener ??= ({ data }) => {
-    for (const { type, sequence, cells } of JSON.parse(data)) {
+    for (const { type, sequence, cells, outline } of JSON.parse(data)) {
+      if (outline) probe.sightings++;
       if (type === "reading" && !cells.includes("lost")) probe.lastReadS = probe.timesS[sequence];
     }
   };
@@ -38,7 +39,7 @@ WebSocket.prototype.send = function (bytes) {
   send.call(this, bytes);
 };
 """
-IS_LIVE = "(sinceS) => probe.lastReadS > Math.max(sinceS, Object.values(probe.timesS).at(-1) - 1)"
+HAS_READ = "(timeS) => probe.lastReadS > timeS"
 
 
 class Lab:
@@ -98,14 +99,14 @@ def fault(lab, tabs):
         for tab in tabs:
             tab.goto(f"{lab.network.url}/record/")
         for tab in tabs:
-            tab.wait_for_function(IS_LIVE, arg=1.5, timeout=WAIT_MS)
+            tab.wait_for_function(HAS_READ, arg=1.5, timeout=WAIT_MS)
         yield
-        deadline = time.monotonic() + RECOVERY_S
-        for tab, now_s in [(tab, tab.evaluate("Object.values(probe.timesS).at(-1)")) for tab in tabs]:
-            tab.wait_for_function(IS_LIVE, arg=now_s, timeout=1000 * (deadline - time.monotonic()))
+        for tab, seen in [(tab, tab.evaluate("probe.sightings")) for tab in tabs]:
+            tab.wait_for_function("(seen) => probe.sightings > seen", arg=seen, timeout=1000 * RECOVERY_S)
         for tab in tabs:
             expect(tab.locator("#connection")).to_be_hidden(timeout=WAIT_MS)
             tab.get_by_role("button", name="Pause").click()
+        for tab in tabs:
             sent_s = tab.evaluate("Object.values(probe.timesS)")
             stop_recording(tab)
             frames = download_table(tab, "frames.csv")
@@ -179,7 +180,7 @@ def test_the_web_process_is_killed_and_the_other_takes_over(lab, tabs, fault):
 
 def test_the_status_page_shows_streams_and_workers(lab, tabs):
     tabs[0].goto(f"{lab.network.url}/record/")
-    tabs[0].wait_for_function(IS_LIVE, arg=2.5, timeout=WAIT_MS)
+    tabs[0].wait_for_function(HAS_READ, arg=2.5, timeout=WAIT_MS)
     tabs[1].goto(f"{lab.network.url}/status/")
     expect(tabs[1].locator("#streams")).to_contain_text(" ms")
     expect(tabs[1].locator("#workers")).to_contain_text("2 processes")

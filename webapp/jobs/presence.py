@@ -28,6 +28,13 @@ def redis_client() -> redis.Redis:
     return redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=2, socket_timeout=2)
 
 
+def redis_answers() -> bool:
+    try:
+        return bool(redis_client().ping())
+    except redis.RedisError:
+        return False
+
+
 def announce(queue: str, processes: int) -> None:
     key = f"{_PREFIX} {queue} {socket.gethostname()} {processes} {uuid.uuid4().hex}"
 

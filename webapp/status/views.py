@@ -15,14 +15,14 @@ from webapp.accounts.visitor import Request
 from webapp.capture.models import Recording
 from webapp.capture.pace import FLOOR_PER_S
 from webapp.jobs.models import Job
-from webapp.jobs.presence import QUEUES, redis_client, workers
+from webapp.jobs.presence import QUEUES, redis_answers, redis_client, workers
 
 
 @login_not_required
 def health(request: HttpRequest) -> JsonResponse:
     parts = {"database": _database_answers()}
     if settings.REDIS_URL:
-        parts["redis"] = _redis_answers()
+        parts["redis"] = redis_answers()
     return JsonResponse(parts, status=200 if all(parts.values()) else 503)
 
 
@@ -49,13 +49,6 @@ def _database_answers() -> bool:
     except DatabaseError:
         return False
     return True
-
-
-def _redis_answers() -> bool:
-    try:
-        return bool(redis_client().ping())
-    except RedisError:
-        return False
 
 
 def _queues() -> list[tuple[str, object, list[object]]] | None:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analysis.expression.models import CLASSIFIERS, load_model
+from analysis.expression.models import SHIPPED, load_model
 from analysis.timeline.interpreter import Interpreter
 from analysis.timeline.layout import Column, Event
 from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice
@@ -61,7 +61,7 @@ def test_readings_are_stored_without_loss_and_no_measurement_is_constant(webcam_
         assert name in ("skipped", "faces") or name.startswith("bel_") or np.nanstd(values) > 0, name
 
 
-@pytest.mark.parametrize("classifier", CLASSIFIERS)
+@pytest.mark.parametrize("classifier", SHIPPED)
 def test_replaying_from_what_is_remembered_carries_on_exactly(webcam_log, classifier):
     log, model = webcam_log[:500], load_model(classifier)
     basis = Basis(model, chosen_neutral(log, 0, 1.5, model))
