@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 _run = ExitStack()
 atexit.register(_run.close)
 os.environ["MIEN_DATA_DIR"] = _run.enter_context(TemporaryDirectory(prefix="mien-tests-", ignore_cleanup_errors=True))
-for name in ("REDIS_URL", "DATABASE_URL", "MIEN_STORAGE"):
+for name in ("REDIS_URL", "DATABASE_URL", "MIEN_STORAGE", "MIEN_STORAGE_OPTIONS"):
     os.environ.pop(name, None)
 if os.environ.get("MIEN_TEST_POSTGRES"):
     from tests.harness.postgres import postgres_server

@@ -24,9 +24,14 @@ GUESTS_ALLOWED = not REDIS_URL and env.bool("MIEN_GUESTS", default=not _DATABASE
 DEBUG = env.bool("MIEN_DEBUG", default=False)
 SECRET_KEY: str = env("MIEN_SECRET_KEY", default="") or secret_key(DATA_DIR)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("MIEN_HOSTS", default=[])]
-if env.bool("MIEN_BEHIND_PROXY", default=False):
+BEHIND_PROXY: bool = env.bool("MIEN_BEHIND_PROXY", default=False)
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BEHIND_PROXY or env.bool("MIEN_HTTPS", default=False)
+if BEHIND_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = [r"^health/$"]  # asked from inside, past the proxy
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600  # browsers' preload lists want a year, so no name gets on one by accident
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -75,6 +80,13 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA_DIR / "files"  # no address leads here: views serve a file once they know who is asking
+STORAGES = {
+    "default": {
+        "BACKEND": env("MIEN_STORAGE", default="django.core.files.storage.FileSystemStorage"),
+        "OPTIONS": env.json("MIEN_STORAGE_OPTIONS", default={}),
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
@@ -137,8 +149,11 @@ USE_I18N = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "whole": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"},
+        "impersonal": {"()": "webapp.logs.ImpersonalFormatter"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "whole" if DEBUG else "impersonal"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django.request": {"level": "ERROR"}, "axes": {"level": "ERROR"}},
 }

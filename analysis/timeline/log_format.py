@@ -12,7 +12,7 @@ from analysis.expression.neutral import Neutral
 from analysis.face.landmarks import LANDMARK_COUNT, Landmarks
 from analysis.face.observation import Face, Observation, Pose, Quality, Texture
 from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record, Stop
-from analysis.timeline.packing import pack, pack_integers, unpack, unpack_integers
+from analysis.timeline.packing import pack, pack_integers, unpack_integers, unpacked
 
 VERSION = 1
 
@@ -23,9 +23,9 @@ def encode_log(records: Sequence[Record]) -> bytes:
 
 
 def decode_log(chunk: bytes) -> list[Record]:
-    content = unpack(VERSION, chunk)
-    grids = iter(_unpack_landmarks(content["landmarks"]))
-    return [_record(data, grids) for data in content["records"]]
+    with unpacked(VERSION, chunk) as content:
+        grids = iter(_unpack_landmarks(content["landmarks"]))
+        return [_record(data, grids) for data in content["records"]]
 
 
 def log_as_json_lines(records: Iterable[Record]) -> Iterator[str]:

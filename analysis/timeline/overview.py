@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.timeline.packing import pack, unpack
+from analysis.timeline.packing import pack, unpacked
 from analysis.timeline.readings import Readings
 
 VERSION = 1
@@ -72,7 +72,8 @@ def encode_overview(overview: Overview) -> bytes:
 
 
 def decode_overview(chunk: bytes) -> Overview:
-    return Overview(**unpack(VERSION, chunk))
+    with unpacked(VERSION, chunk) as content:
+        return Overview(**content)
 
 
 def coarsened(runs: Sequence[Run], start_s: float, end_s: float, buckets: int) -> list[Run]:

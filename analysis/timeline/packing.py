@@ -1,6 +1,8 @@
 """Compact, versioned bytes for stored chunks: MessagePack under zlib, with arrays of small whole numbers."""
 
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import msgpack
@@ -14,12 +16,14 @@ def pack(version: int, content: object) -> bytes:
     return bytes([version]) + zlib.compress(msgpack.packb(content), level=3)
 
 
-def unpack(version: int, chunk: bytes) -> Any:
+@contextmanager
+def unpacked(version: int, chunk: bytes) -> Iterator[Any]:
+    """Give the content to a block that decodes it. Content of a shape that the block does not expect is damage."""
     if chunk[:1] != bytes([version]):
         raise MienError("This was stored in a format that this version of Mien does not know. Upgrade Mien.")
     try:
-        return msgpack.unpackb(zlib.decompress(chunk[1:]))
-    except (zlib.error, ValueError) as error:
+        yield msgpack.unpackb(zlib.decompress(chunk[1:]))
+    except (zlib.error, LookupError, StopIteration, TypeError, ValueError) as error:
         raise MienError("A stored chunk is damaged.") from error
 
 

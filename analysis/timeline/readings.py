@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.timeline.layout import Cell, Column
-from analysis.timeline.packing import pack, pack_integers, unpack, unpack_integers
+from analysis.timeline.packing import pack, pack_integers, unpack_integers, unpacked
 
 VERSION = 1
 
@@ -69,12 +69,12 @@ class Readings:
 
     @classmethod
     def decode(cls, columns: Sequence[Column], chunk: bytes) -> Self:
-        content = unpack(VERSION, chunk)
         names = [column.name for column in columns if column.decimals is not None]
-        values = unpack_integers(content["changes"]).reshape(len(names), -1).cumsum(axis=1) / _scales(columns)
-        missing = np.unpackbits(np.frombuffer(content["missing"], np.uint8), count=values.size)
-        values[missing.reshape(values.shape) == 1] = np.nan
-        return cls(columns, dict(zip(names, values, strict=True)), content["texts"])
+        with unpacked(VERSION, chunk) as content:
+            values = unpack_integers(content["changes"]).reshape(len(names), -1).cumsum(axis=1) / _scales(columns)
+            missing = np.unpackbits(np.frombuffer(content["missing"], np.uint8), count=values.size)
+            values[missing.reshape(values.shape) == 1] = np.nan
+            return cls(columns, dict(zip(names, values, strict=True)), content["texts"])
 
 
 def regrouped(blocks: Iterable[Readings], rows: int = 1000) -> Iterator[Readings]:

@@ -5,7 +5,7 @@ import secrets
 import shutil
 import signal
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,25 +20,26 @@ _ACCOUNT = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to ru
 
 
 class Postgres:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, options: Sequence[str]) -> None:
         if INITDB is None:
             raise RuntimeError("PostgreSQL is not installed.")
         self._folder, self._port, password = folder, free_port(), secrets.token_hex(16)
+        self._options = ["-c", "fsync=off", *options]
         self._address = f"postgres://mien:{password}@127.0.0.1:{self._port}"
         self.url = f"{self._address}/mien"
         (folder / "password").write_text(password)
         if _ACCOUNT:
             for path in (folder, folder / "password"):
                 shutil.chown(path, _ACCOUNT)
-        options = "--username=mien --pwfile=password --auth=scram-sha-256 --encoding=UTF8 --locale=C.UTF-8 --no-sync"
+        setup = "--username=mien --pwfile=password --auth=scram-sha-256 --encoding=UTF8 --locale=C.UTF-8 --no-sync"
         subprocess.run(
-            [INITDB, *options.split(), "data"], cwd=folder, user=_ACCOUNT, check=True, stdout=subprocess.DEVNULL
+            [INITDB, *setup.split(), "data"], cwd=folder, user=_ACCOUNT, check=True, stdout=subprocess.DEVNULL
         )
 
     def start(self) -> None:
         """Return once it accepts connections. After `stop` it has the same port and data."""
         program = Path(INITDB or "").with_name("postgres")
-        command = [program, "-D", "data", "-h", "127.0.0.1", "-p", str(self._port), "-k", "", "-c", "fsync=off"]
+        command = [program, "-D", "data", "-h", "127.0.0.1", "-p", str(self._port), "-k", "", *self._options]
         with (self._folder / "log").open("w") as log:
             self._popen = subprocess.Popen(command, cwd=self._folder, user=_ACCOUNT, stdout=log, stderr=log)
         eventually(self._is_ready)
@@ -61,9 +62,9 @@ class Postgres:
 
 
 @contextmanager
-def postgres_server() -> Iterator[Postgres]:
+def postgres_server(*options: str) -> Iterator[Postgres]:
     with TemporaryDirectory(prefix="mien-postgres-") as folder:
-        server = Postgres(Path(folder))
+        server = Postgres(Path(folder), options)
         server.start()
         try:
             server.create_database("mien")

@@ -44,7 +44,7 @@ class WebClient:
     def post(self, path: str, **fields: str) -> str:
         self.get(path)
         body = urllib.parse.urlencode(fields | {"csrfmiddlewaretoken": self.cookies["csrftoken"]}).encode()
-        with self._opener.open(self.url + path, body) as response:
+        with self._opener.open(urllib.request.Request(self.url + path, body, {"Origin": self.url})) as response:
             return str(response.read().decode())
 
     def begin(self) -> dict[str, str]:

@@ -23,7 +23,12 @@ class VisitorMiddleware:
         patch_cache_control(response, private=True, no_store=True)
         if guest_id := request.visitor.guest_id:
             response.set_signed_cookie(
-                settings.GUEST_COOKIE_NAME, guest_id, max_age=_GUEST_COOKIE_AGE, httponly=True, samesite="Lax"
+                settings.GUEST_COOKIE_NAME,
+                guest_id,
+                max_age=_GUEST_COOKIE_AGE,
+                secure=settings.SESSION_COOKIE_SECURE,
+                httponly=True,
+                samesite="Lax",
             )
         return response
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from analysis import VERSION
 from analysis.errors import MienError
 
-COMMANDS = ("serve", "worker", "analyze", "evaluate", "fit-defaults")
+COMMANDS = ("serve", "worker", "chores", "health", "backup", "restore", "analyze", "evaluate", "fit-defaults")
 
 
 def main() -> None:

@@ -1,12 +1,13 @@
 """Merging, exporting and erasing a subject, across every app that holds something of them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from django.db import connection, transaction
-from django.db.models import ManyToManyRel
+from django.db.models import CASCADE, ForeignObjectRel, ManyToManyRel, UUIDField
 from django.utils import timezone
 
 from analysis.timeline.export.file import ExportFile, json_parts
+from webapp.subjects import ledger
 from webapp.subjects.holdings import HOLDINGS
 from webapp.subjects.models import Subject
 
@@ -28,6 +29,7 @@ def merge(double: Subject, kept: Subject) -> None:
     differences = [f"{name}: {value}" for name, value in theirs.items() if value and (ours.get(name) or value) != value]
     kept.notes = "\n".join(filter(None, [kept.notes, f"Merged with {double.code}.", *differences, double.notes]))
     kept.fields, kept.group = double.fields | kept.fields, kept.group or double.group
+    kept.merged_ids += [str(double.pk), *double.merged_ids]
     kept.save()
     double.delete()
     if has_withdrawn:
@@ -54,11 +56,39 @@ def everything_about(subject: Subject) -> Iterator[ExportFile]:
 
 @transaction.atomic
 def erase(subject: Subject) -> None:
+    """The ledger comes first: no erasure is complete unless a restore will know of it."""
+    ledger.add([subject.pk, *subject.merged_ids])
+    for relation in _belongings():
+        ledger.add(
+            relation.field.model._base_manager.filter(**{relation.field.name: subject}).values_list("pk", flat=True)
+        )
     subject.delete()
-    transaction.on_commit(_empty_write_ahead_log, robust=True)
+    transaction.on_commit(empty_write_ahead_log, robust=True)
 
 
-def _empty_write_ahead_log() -> None:
+def erase_again(identifiers: Collection[str]) -> int:
+    """Erase from restored data what a ledger names, and return the number of subjects.
+
+    A session is named for itself, because in the backup it may not have had its subject yet.
+    """
+    identities = Subject.objects.values_list("pk", "merged_ids")
+    erased = [key for key, merged_ids in identities if any(each in identifiers for each in [str(key), *merged_ids])]
+    for key in erased:
+        Subject.objects.get(pk=key).delete()
+    for relation in _belongings():
+        rows = relation.field.model._base_manager
+        for key in [key for key in rows.values_list("pk", flat=True) if str(key) in identifiers]:
+            rows.filter(pk=key).delete()
+    return len(erased)
+
+
+def _belongings() -> list[ForeignObjectRel]:
+    """Return the relations to what goes with a subject and has an identifier that is never used again."""
+    owned = (each for each in Subject._meta.related_objects if each.on_delete is CASCADE)
+    return [each for each in owned if isinstance(each.field.model._meta.pk, UUIDField)]
+
+
+def empty_write_ahead_log() -> None:
     """SQLite overwrites deleted rows in the database itself, but their earlier versions linger in its log."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:

@@ -39,6 +39,7 @@ class Subject(models.Model):
     notes = models.TextField(max_length=20_000, blank=True)
     researchers = models.ManyToManyField(Owner, blank=True, related_name="subjects")
     is_withdrawn = models.BooleanField(default=False, editable=False)  # as the latest entry of the consent record says
+    merged_ids = models.JSONField(default=list, editable=False)  # under which older backups know this person
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
     objects = SubjectQuerySet.as_manager()

@@ -1,0 +1,119 @@
+"""Loading a backup. The database changes in one transaction, so a failure leaves the installation as it was."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from django.apps import apps as todays_apps
+from django.core.exceptions import SuspiciousFileOperation, ValidationError
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.management.color import no_style
+from django.db import DataError, IntegrityError, connection, transaction
+
+from analysis.errors import MienError
+from webapp.accounts.models import AuditEntry, Owner, User
+from webapp.backups.files import member_of, stored_names
+from webapp.backups.manifest import NEWER, Manifest
+from webapp.backups.schema import applied_migrations, drop_tables, known_migrations, migrate_to, models_as_of
+from webapp.backups.tables import load_table
+from webapp.datasets.models import Dataset
+from webapp.subjects import ledger
+from webapp.subjects.lifecycle import empty_write_ahead_log, erase_again
+from webapp.subjects.models import Subject
+
+_SIGNS_OF_DAMAGE = (
+    *(BadZipFile, zlib.error, EOFError, NotImplementedError),
+    *(LookupError, TypeError, ValueError, ValidationError, SuspiciousFileOperation, DataError, IntegrityError),
+)
+
+
+def restore_backup(path: Path, *, replace: bool) -> int:
+    """Return how many of its subjects were left out, having been erased since."""
+    with _explaining_damage(path), ZipFile(path) as archive:
+        manifest = _check(archive)
+        if not replace and _is_in_use():
+            raise MienError("This installation holds data. To delete it and restore the backup, add --replace.")
+        touched = _files_in_use()
+        try:
+            # SQLite can alter tables within a transaction only if its checks were switched off before it.
+            with connection.constraint_checks_disabled(), transaction.atomic():
+                _load_tables(archive, manifest)
+                migrate_to(known_migrations())
+                erased_count = erase_again(ledger.read().union(manifest.erased))
+                wanted = stored_names(todays_apps) - set(manifest.lost_files)
+                touched |= wanted
+                _load_files(archive, wanted)
+                ledger.add(manifest.erased)
+                what = f"Restored the backup of {manifest.created_at}, without {erased_count} subject(s) erased since."
+                AuditEntry.objects.create(actor="mien restore", action=AuditEntry.Action.ERASURE, what=what)
+        finally:
+            for name in touched - _files_in_use():  # the old ones or, after a failure, the new
+                default_storage.delete(name)
+    empty_write_ahead_log()
+    return erased_count
+
+
+@contextmanager
+def _explaining_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except _SIGNS_OF_DAMAGE as error:
+        raise MienError(f"{path} is damaged, or is no backup of Mien, so nothing was changed: {error}") from error
+
+
+def _check(archive: ZipFile) -> Manifest:
+    manifest = Manifest.read(archive)
+    if set(manifest.migrations) - known_migrations():
+        raise MienError(NEWER)
+    if member := archive.testzip():
+        raise BadZipFile(f"{member} does not match its checksum.")
+    if sum(name.startswith(member_of("")) for name in archive.namelist()) != manifest.file_count:
+        raise BadZipFile("files have been added or taken out.")
+    return manifest
+
+
+def _is_in_use() -> bool:
+    tables = connection.introspection.table_names()
+    return any(
+        model._meta.db_table in tables and model._base_manager.exists() for model in (User, Owner, Subject, Dataset)
+    )
+
+
+def _load_tables(archive: ZipFile, manifest: Manifest) -> None:
+    drop_tables()
+    migrate_to(manifest.migrations)
+    apps = models_as_of(manifest.migrations)
+    counts = {apps.get_model(label): count for label, count in manifest.row_counts.items()}
+    for model, count in counts.items():
+        if load_table(archive, model) != count:
+            raise BadZipFile(f"{model._meta.label_lower} should have {count} rows.")
+    connection.check_constraints()
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(counts)):
+            cursor.execute(statement)
+
+
+def _load_files(archive: ZipFile, names: Iterable[str]) -> None:
+    """A stored file never changes, so one that is there whole is left alone."""
+    for name in names:
+        member = archive.getinfo(member_of(name))
+        if default_storage.exists(name) and _checksum(name) == member.CRC:
+            continue
+        default_storage.delete(name)
+        with archive.open(member) as source:
+            default_storage.save(name, File(source))
+
+
+def _checksum(name: str) -> int:
+    checksum = 0
+    with default_storage.open(name) as file:
+        for block in file.chunks():
+            checksum = zlib.crc32(block, checksum)
+    return checksum
+
+
+def _files_in_use() -> set[str]:
+    return stored_names(models_as_of(applied_migrations()), with_discarded=True)

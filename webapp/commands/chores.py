@@ -1,0 +1,18 @@
+"""Do the periodic tasks, such as closing silent sessions, for web processes started with --no-chores."""
+
+from argparse import ArgumentParser, Namespace
+
+import django
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    pass
+
+
+def run(args: Namespace) -> None:
+    django.setup()
+
+    from webapp.jobs.runtime import run_chores
+
+    print("The chores have begun.", flush=True)
+    run_chores()

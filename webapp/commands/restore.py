@@ -1,0 +1,30 @@
+"""Load a backup into this installation, whichever database it was made from."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import django
+from django.db import OperationalError
+
+from analysis.errors import MienError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("--data-dir", type=Path, metavar="DIR", help="the folder that was given to `mien serve`")
+    parser.add_argument("--replace", action="store_true", help="delete what the installation holds now")
+
+
+def run(args: Namespace) -> None:
+    if args.data_dir:
+        os.environ["MIEN_DATA_DIR"] = str(args.data_dir)
+    django.setup()
+
+    from webapp.backups.restoring import restore_backup
+
+    try:
+        erased_count = restore_backup(args.file, replace=args.replace)
+    except OperationalError as error:
+        raise MienError(f"Nothing was restored, because the database cannot be used: {error}") from error
+    print(f"Restored {args.file}, without {erased_count} subject(s) who have been erased since.")
