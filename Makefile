@@ -7,10 +7,10 @@ run: .venv/mien.installed
 	$(BIN)/mien serve $(ARGS)
 
 test: .venv/test.installed
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 3 $(ARGS)
 
 test-postgres: .venv/test.installed
-	MIEN_TEST_POSTGRES=1 $(BIN)/pytest $(ARGS)
+	MIEN_TEST_POSTGRES=1 $(BIN)/pytest -n 3 $(ARGS)
 
 lint: .venv/test.installed .venv/lint.installed node_modules
 	$(BIN)/ruff check

@@ -11,6 +11,11 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Each pytest process has a data folder of its own already, and the servers that it starts must find its database."""
+
+
+@pytest.fixture(scope="session")
 def data():
     """The folder of real faces and clips, which is not part of the repository."""
     require(DATA_DIR.is_dir(), f"the reference data is not at {DATA_DIR} (set MIEN_TEST_DATA)")

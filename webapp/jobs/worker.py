@@ -9,7 +9,7 @@ import uuid
 from celery.signals import worker_process_init, worker_ready
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
-from kombu import Connection
+from kombu.connection import Connection
 
 from webapp.celery import app
 from webapp.jobs import live_celery, long_celery
@@ -28,7 +28,8 @@ class EagerConsumer(Consumer):  # type: ignore[misc]
         while not redis_answers():
             maybe_shutdown()
             time.sleep(1)
-        return super().ensure_connected(conn)
+        connected: Connection = super().ensure_connected(conn)
+        return connected
 
 
 def run_worker(queue: str, processes: int) -> None:
