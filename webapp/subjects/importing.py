@@ -1,5 +1,6 @@
 """Subjects from a table: first a plan with every row's errors, then all of it or nothing."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -8,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from analysis.errors import MienError
-from analysis.tables import Row, naming, read_table
+from analysis.tables import Row, Table, naming, read_table
 from webapp.subjects.dates import DayReader
 from webapp.subjects.models import LONGEST_CODE, MOST_FIELDS, Subject, key_of
 
@@ -24,6 +25,9 @@ _COLUMNS = {
 }
 _LONGEST = {"code": LONGEST_CODE, "group": 100, "notes": 20_000, "consent": 20_000}
 _NO_DAY = {"", "no", "n", "false", "n/a", "na", "-"}
+_REFUSALS = {"no", "n", "false", "0", "none", "not given", "declined", "refused", "withdrawn", "withdrew", "revoked"}
+_TOTALS = {"total", "totals", "grand total"}
+_ABOUT_WITHDRAWAL = re.compile(r"withdr[ae]w|revo[kc]|opt(ed)?.?out", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -44,7 +48,9 @@ class Entry:
 
 def plan_import(content: bytes, filename: str) -> list[Entry]:
     with naming(filename):
-        rows = read_table(content, _COLUMNS, required=["code"], keep_others=True).rows
+        table = read_table(content, _COLUMNS, required=["code"], keep_others=True)
+        _check_withdrawals_are_read(table)
+        rows = table.rows
         if len(rows) > MOST_ROWS:
             raise MienError(f"It has more than {MOST_ROWS:,} subjects.")
     days = DayReader(row[column] for row in rows for column in ("consent_date", "withdrawn"))
@@ -70,6 +76,13 @@ def carry_out(entries: Sequence[Entry]) -> None:
                 subject.record_consent(date.fromisoformat(day), terms, is_withdrawal=is_withdrawal)
 
 
+def _check_withdrawals_are_read(table: Table) -> None:
+    """As a free field, a withdrawal would leave the subject in recordings, exports and fits."""
+    others = (name for row in table.rows for name, value in row.others.items() if value)
+    if "withdrawn" not in table.headers and (name := next(filter(_ABOUT_WITHDRAWAL.search, others), None)):
+        raise MienError(f"Does the column {name} say who has withdrawn? Give their days in a column called withdrawn.")
+
+
 def _entry(row: Row, days: DayReader) -> Entry:
     fields = {name: " ".join(value.split()) for name, value in row.others.items() if value}
     entry = Entry(row.line, row["code"], row["group"], row["notes"], row["consent"], fields)
@@ -78,10 +91,14 @@ def _entry(row: Row, days: DayReader) -> Entry:
     ]
     if not entry.code:
         entry.errors.append("There is no code.")
+    if key_of(entry.code).rstrip(":") in _TOTALS:
+        entry.errors.append("This looks like a row of totals, not a subject. Delete it.")
     if len(fields) > MOST_FIELDS:
         entry.errors.append(f"There are more than {MOST_FIELDS} other fields.")
     entry.agreed_on, entry.withdrawn_on = (_day(row, column, days, entry) for column in ("consent_date", "withdrawn"))
-    if entry.terms and not row["consent_date"]:
+    if entry.terms.casefold() in _REFUSALS:
+        entry.errors.append(f"“{entry.terms}” is not an agreement. Leave consent empty, and give any day as withdrawn.")
+    elif entry.terms and row["consent_date"].casefold() in _NO_DAY:
         entry.errors.append("consent says what was agreed, but consent_date does not say when.")
     if entry.agreed_on and entry.withdrawn_on and entry.withdrawn_on < entry.agreed_on:
         entry.errors.append("The withdrawal is before the consent.")

@@ -1,3 +1,4 @@
+import json
 from dataclasses import asdict
 from uuid import UUID
 
@@ -45,7 +46,9 @@ def subject_list(request: Request) -> HttpResponse:
     subjects = Subject.objects.visible_to(request.visitor)
     for word in checked(_Text(request.GET)).cleaned_data["q"].split():
         in_text = Q(key__contains=key_of(word)) | Q(group__icontains=word) | Q(notes__icontains=word)
-        subjects = subjects.filter(in_text | Q(fields__icontains=word))
+        # SQLite keeps JSON with its accents escaped, and PostgreSQL does not.
+        in_fields = Q(fields__icontains=word) | Q(fields__icontains=json.dumps(word)[1:-1])
+        subjects = subjects.filter(in_text | in_fields)
     page = Paginator(subjects.prefetch_related("consents"), 50).get_page(request.GET.get("page"))
     return render(request, "subjects/list.html", {"page": page})
 

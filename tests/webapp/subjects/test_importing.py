@@ -6,6 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from openpyxl import Workbook
 
+from analysis.errors import MienError
 from webapp.subjects.importing import plan_import
 from webapp.subjects.models import Subject
 
@@ -53,6 +54,9 @@ def test_a_table_as_people_save_it_gives_the_same_plan():
         (",control,,,,", "no code"),
         ("zoë,,,,,", "on line 3 too"),
         ("a,,video,,,", "does not say when"),
+        ("a,,video,n/a,,", "does not say when"),
+        ("a,,No,2025-02-01,,", "not an agreement"),
+        ("Total,,,,,2", "row of totals"),
         ("a,,video,01/02/2025,,", "day or the month first"),
         ("a,,,,yes,", "is not a day"),
         ("a,,video,2999-01-01,,", "in the future"),
@@ -66,6 +70,16 @@ def test_a_row_with_an_error_is_named_and_nothing_can_be_imported(client, admini
     assert faulty.line == 4
     assert cause in faulty.errors[0]
     assert page.context["plan"] is None
+
+
+@pytest.mark.parametrize("header", ["Date of withdrawal", "Consent withdrawn", "Opted out"])
+def test_withdrawals_under_another_header_do_not_become_a_free_field(header):
+    with pytest.raises(MienError, match=header):
+        plan(CLEAN.replace("withdrawn", header))
+
+
+def test_a_reason_beside_the_day_of_withdrawal_is_a_free_field():
+    assert plan(CLEAN.replace("Hand", "Withdrawal reason"))[0].fields == {"Withdrawal reason": "left"}
 
 
 def test_nothing_is_stored_before_the_preview_is_accepted_and_importing_twice_adds_nothing(client, administrator):

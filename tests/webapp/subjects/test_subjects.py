@@ -99,3 +99,9 @@ def test_an_administrator_reassigns_a_guests_session(admin, researcher):
     admin.post(f"{page}edit/", {"owner": Owner.objects.create(user=researcher).pk})
     assert Session.objects.get().owner.user == researcher
     assert AuditEntry.objects.get().action == "rights"
+
+
+@pytest.mark.parametrize("word", ["Zürich", "東京"])
+def test_search_finds_a_free_field_in_any_script(admin, subject, word):
+    found = Subject.objects.create(code="P02", fields={"site": word})
+    assert list(admin.get("/subjects/", {"q": word}).context["page"]) == [found]
