@@ -5,7 +5,6 @@ from asgiref.sync import async_to_sync
 from django.urls import reverse
 from django.utils import timezone
 
-from analysis.expression.models import load_model
 from tests.harness.clips import portrait, write_video
 from tests.harness.uploads import stored_files
 from webapp.accounts.models import Owner
@@ -18,7 +17,7 @@ from webapp.videos.tasks import prepare_due_clips
 @pytest.fixture
 def session(transactional_db, researcher, client):
     client.force_login(researcher)
-    return Recording.begin(Owner.objects.create(user=researcher), load_model(), keeps_video=True).session
+    return Recording.begin(Owner.objects.create(user=researcher), None, keeps_video=True).session
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""Blinks, vigilance, the direction of gaze, and where on a screen it rests."""
