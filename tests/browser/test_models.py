@@ -40,6 +40,7 @@ def test_import_fit_evaluate_activate_record_and_erase(server, open_page, admini
     page.get_by_role("combobox", name="Classifier").select_option("gaussian")
     page.get_by_role("button", name="Fit and evaluate").click()
     page.get_by_text("in 20 folds by person").wait_for(timeout=120_000)
+    expect(page.get_by_text("Only smile was scored")).to_be_visible()
     expect(page.get_by_role("row", name=re.compile("^white"))).to_be_visible()
     assert_accessible(page)
     page.get_by_role("button", name="Activate for new sessions").click()

@@ -17,4 +17,4 @@ def datasets_of(subject: Subject) -> QuerySet[Dataset]:
 
 @register.simple_tag
 def span_sample_form() -> SpanSampleForm:
-    return SpanSampleForm(auto_id="sample_%s")
+    return SpanSampleForm(auto_id="sample_%s", label_suffix="")
