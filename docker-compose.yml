@@ -63,6 +63,8 @@ services:
   web:
     <<: *mien
     command: [mien, serve, --host, 0.0.0.0, --port, "8000", --no-chores]
+    deploy:
+      replicas: ${MIEN_WEB_COUNT:-1}
     healthcheck:
       <<: *check
       test: [CMD, mien, health, web, --port, "8000"]
@@ -70,6 +72,8 @@ services:
   live:
     <<: *mien
     command: [mien, worker, --queue, live, --processes, "2"]
+    deploy:
+      replicas: ${MIEN_LIVE_COUNT:-1}
     healthcheck:
       <<: *check
       test: [CMD, mien, health, live]
@@ -77,6 +81,8 @@ services:
   jobs:
     <<: *mien
     command: [mien, worker, --queue, jobs, --processes, "2"]
+    deploy:
+      replicas: ${MIEN_JOBS_COUNT:-1}
     healthcheck:
       <<: *check
       test: [CMD, mien, health, jobs]

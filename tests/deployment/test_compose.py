@@ -1,6 +1,5 @@
 """The compose file's own commands and settings, as processes on loopback. Only names, ports and paths are changed."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -110,11 +109,19 @@ def browser(stack, monkeypatch):
 
 def test_the_file_is_valid_and_wants_its_secret():
     require(shutil.which("docker-compose"), "docker-compose is not installed")
-    command = ["docker-compose", "--env-file", os.devnull, "config", "-q"]
+    command = ["docker-compose", "--env-file", "deploy/example.env", "config", "-q"]
     for password, is_valid in (("secret", True), ("", False)):
         env = environment({"MIEN_HOST": "localhost", "POSTGRES_PASSWORD": password})
         done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, check=False)
         assert (done.returncode == 0) == is_valid, done.stderr
+
+
+def test_the_counts_of_services_come_from_the_settings_so_that_an_upgrade_keeps_them():
+    require(shutil.which("docker-compose"), "docker-compose is not installed")
+    env = environment({"MIEN_HOST": "localhost", "POSTGRES_PASSWORD": "secret", "MIEN_LIVE_COUNT": "4"})
+    text = subprocess.check_output(["docker-compose", "--env-file", "deploy/example.env", "config"], cwd=ROOT, env=env)
+    services = yaml.safe_load(text)["services"]
+    assert [services[name]["deploy"]["replicas"] for name in ("web", "live", "jobs")] == [1, 4, 1]
 
 
 def test_only_the_proxy_is_published_and_all_that_stays_up_is_checked():
@@ -137,12 +144,14 @@ def test_frames_stream_over_wss_and_no_log_says_whose(stack, browser):
     connection, jpeg = browser.connect(browser.begin()), jpeg_of(portrait())
     connection.send([*(frame(index, index / 30, jpeg, (320, 320)) for index in range(5)), mark(5, 0.2, "stop")])
     connection.until("finished")
-    assert [reading["status"] for reading in connection.readings] == ["ok"] * 5
+    assert [reading["status"] for reading in connection.readings] == ["no_neutral"] * 5  # a face, only just seen
     assert all(cookie.secure for cookie in browser._jar)
 
     with pytest.raises(urllib.error.HTTPError, match="404"):
         browser.get(f"/{USER['username']}/")
-    with pytest.raises(OSError, match=r"413|Broken pipe|reset|EOF"):  # the proxy may hang up before all is sent
+    with pytest.raises(urllib.error.HTTPError, match="400"):  # Django's answer, so the proxy let it pass
+        browser.post("/subjects/import/", padding="x" * 31_000_000)
+    with pytest.raises(OSError, match=r"413|502|Broken pipe|reset|EOF"):  # by Caddy's version, and when it hangs up
         browser.post("/subjects/import/", padding="x" * 33_000_000)
     for process in stack.processes.values():
         for private in (USER["username"], "/accounts/", "/record/", "remote_ip", *browser.cookies.values()):
