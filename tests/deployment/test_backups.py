@@ -1,4 +1,5 @@
 import json
+from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from zipfile import ZipFile
 
@@ -8,9 +9,11 @@ from django.db import connection
 
 from analysis.errors import MienError
 from tests.fixtures.make_store import PICTURE, VIDEO, fill_store
+from webapp.accounts.models import Owner
 from webapp.backups import writing
 from webapp.backups.restoring import restore_backup
 from webapp.backups.writing import write_backup
+from webapp.commands import restore
 from webapp.datasets.models import Dataset
 from webapp.subjects.lifecycle import erase, merge
 from webapp.subjects.models import Subject
@@ -70,6 +73,15 @@ def test_a_restore_returns_every_row_and_file_and_keeps_nothing_newer(session, s
     assert contents(storage) == {VIDEO, PICTURE}
     with pytest.raises(MienError, match="exists already"):
         write_backup(path)
+
+
+def test_a_restore_says_how_to_reach_the_sessions_of_guests(session, path, capsys):
+    Session.objects.update(owner=Owner.objects.create())
+    write_backup(path)
+
+    restore.run(Namespace(file=path, data_dir=None, replace=True))
+
+    assert "1 session(s) were recorded without an account" in capsys.readouterr().out
 
 
 def test_a_backup_is_one_moment_and_holds_up_no_writer(session, storage, path, all_rows, monkeypatch):

@@ -22,9 +22,15 @@ def run(args: Namespace) -> None:
     django.setup()
 
     from webapp.backups.restoring import restore_backup
+    from webapp.timelines.models import Session
 
     try:
         erased_count = restore_backup(args.file, replace=args.replace)
     except OperationalError as error:
         raise MienError(f"Nothing was restored, because the database cannot be used: {error}") from error
     print(f"Restored {args.file}, without {erased_count} subject(s) who have been erased since.")
+    if guest_count := Session.objects.filter(owner__user=None).count():
+        print(
+            f"{guest_count} session(s) were recorded without an account. If they are not listed, sign in as an "
+            "administrator, who can see and reassign them. While there is none, `mien serve` prints a link to make one."
+        )
