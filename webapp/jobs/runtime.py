@@ -1,17 +1,20 @@
 """Chooses between the two ways of running."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from threading import Thread
 from typing import NoReturn
 
 from django.conf import settings
+from redis import RedisError
 
 from webapp.jobs.live import LivePool
 from webapp.jobs.live_threads import ThreadPool
 from webapp.jobs.long_local import LocalRunners
 from webapp.jobs.models import Job
 from webapp.jobs.periodic import periodic, repeat_chores
+from webapp.jobs.presence import QUEUES, redis_client, workers
 
 _wakers: list[Callable[[str], None]] = []
 
@@ -56,3 +59,12 @@ def wake(kind: str) -> None:
 def wake_waiting_jobs() -> None:
     for kind in set(Job.objects.runnable().values_list("kind", flat=True)):
         wake(kind)
+
+
+@periodic
+def empty_unattended_queues() -> None:
+    """Only a worker discards an expired task, so without one, pictures of faces would pile up in Redis."""
+    if settings.REDIS_URL:
+        with suppress(RedisError):
+            for queue in set(QUEUES) - {worker.queue for worker in workers()}:
+                redis_client().delete(queue)
