@@ -84,7 +84,7 @@ class FixationFinder:
 
     @property
     def remembers_from_s(self) -> float | None:
-        """A new finder fed from this time, or any earlier, gives the same events from now on. None if nothing is held."""
+        """A new finder fed from this time or earlier gives the same events from now on. None if nothing is held."""
         if not self._pieces:
             return None
         # A cut depends on the shifts within reach of it, and each of those on the samples within reach.
