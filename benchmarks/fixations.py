@@ -101,7 +101,7 @@ def main() -> None:
     clean = [read_thinned(path) for path in sorted((arguments.data_dir / "lund2013").glob("*.csv"))]
     samples = sum(len(recording.gaze_deg) for recording in clean)
     between_coders = kappas([recording.coders[0] for recording in clean], clean)[1]
-    print(f"{len(clean)} recordings, {samples} samples; kappa between the coders {between_coders:.2f}\n")
+    print(f"{len(clean)} recordings, {samples} samples; kappa between the coders {between_coders:.3f}\n")
     print("| Added noise | Minimum | Mien, coder MN | Mien, coder RA | I-DT, coder MN | I-DT, coder RA |")
     print("|---|---|---|---|---|---|")
     random, cpu_s = np.random.default_rng(arguments.seed), []
@@ -113,7 +113,7 @@ def main() -> None:
             own = [own_marks(recording, noise_deg, min_duration_s) for recording in recordings]
             cpu_s.append(time.process_time() - start_s)
             peer = peer_marks(recordings, min_duration_s, arguments.peer_python)
-            cells = " | ".join(f"{kappa:.2f}" for kappa in kappas(own, recordings) + kappas(peer, recordings))
+            cells = " | ".join(f"{kappa:.3f}" for kappa in kappas(own, recordings) + kappas(peer, recordings))
             print(f"| {added_deg}° | {min_duration_s * 1000:.0f} ms | {cells} |")
     print(f"\nMien takes at most {max(cpu_s) / samples * 1e6:.1f} µs of CPU a sample")
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 # White noise passes this many RMS errors once in exp(2.5 ** 2), about 500, comparisons.
 _SIGNIFICANT_ERRORS = 2.5
-# Smaller shifts are the eye's own movements within a fixation.
-_MIN_SACCADE_DEG = 0.5
+# Smaller shifts are microsaccades, or the wobble after landing: they belong to the fixation.
+_MIN_SACCADE_DEG = 1.0
 # A large saccade, with the sample that it lands on.
 _MAX_SACCADE_S = 0.15
 # Longer than a late frame at 15 a second, and shorter than the hole that a blink leaves.
