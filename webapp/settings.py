@@ -28,6 +28,7 @@ BEHIND_PROXY: bool = env.bool("MIEN_BEHIND_PROXY", default=False)
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BEHIND_PROXY or env.bool("MIEN_HTTPS", default=False)
 if BEHIND_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    AXES_CLIENT_IP_CALLABLE = "webapp.accounts.visitor.forwarded_address"
     SECURE_SSL_REDIRECT = True
     SECURE_REDIRECT_EXEMPT = [r"^health/$"]  # asked from inside, past the proxy
     SECURE_HSTS_SECONDS = 30 * 24 * 3600  # browsers' preload lists want a year, so no name gets on one by accident

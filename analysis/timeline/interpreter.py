@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from graphlib import TopologicalSorter
 from typing import Any
 
 from analysis.face.status import MEANING, Status, status_of
 from analysis.timeline.layout import Cell, Column, Event, EventKind, Layout
-from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record, Stop
+from analysis.timeline.log import CalibrationChoice, Frame, GapCause, Interruption, NeutralChoice, Record, Stop
 from analysis.timeline.readings import Reading, Readings
 from analysis.timeline.signal import Basis, Moment, Signal
 from analysis.timeline.signals import SIGNALS
@@ -40,9 +41,11 @@ class Interpreter:
             event_kinds=(*(kind for signal in signals for kind in signal.event_kinds), GAP),
             lanes=tuple(lane for signal in signals for lane in signal.lanes),
         )
+        self.basis = basis
+        self.moment: Moment | None = None  # of the latest frame
         self._signals = signals
-        self._basis = basis
-        self._readers = [signal.start(basis) for signal in signals]
+        in_order = TopologicalSorter({signal: signal.needs for signal in signals}).static_order()
+        self._readers = {signal: signal.start(basis) for signal in in_order if signal in signals}
         self._last_frame_s: float | None = None
         self._gap_cause: GapCause | None = None
         self._rows: list[Reading] = []
@@ -56,18 +59,22 @@ class Interpreter:
                 return self._rows[-1]
             case NeutralChoice(neutral=neutral):
                 self.interrupt()
-                self._basis = replace(self._basis, neutral=neutral)
-                self._readers = [signal.start(self._basis) for signal in self._signals]
+                self.basis = replace(self.basis, neutral=neutral)
+                self._readers = {signal: signal.start(self.basis) for signal in self._readers}
+            case CalibrationChoice(calibration=calibration):
+                self.basis = replace(self.basis, calibration=calibration)
             case Interruption(cause=cause):
                 self._gap_cause = self._gap_cause or cause
                 self.interrupt()
             case Stop(time_s):
                 self._advance_to(time_s)
+        for reader in self._readers.values():
+            reader.hear(record)
         return None
 
     def interrupt(self) -> None:
         """Close every open event, as at the end of the log."""
-        for reader in self._readers:
+        for reader in self._readers.values():
             reader.interrupt()
         self._collect_events()
 
@@ -89,15 +96,17 @@ class Interpreter:
     @property
     def remembers_from_s(self) -> float:
         """A new interpreter that is fed the log from this time on ends up in the same state as this one."""
-        times_s = [self._last_frame_s, *(reader.remembers_from_s for reader in self._readers)]
+        times_s = [self._last_frame_s, *(reader.remembers_from_s for reader in self._readers.values())]
         return min((time_s for time_s in times_s if time_s is not None), default=0.0)
 
     def _read(self, frame: Frame) -> Reading:
         interval_s = self._advance_to(frame.time_s)
-        moment = Moment(frame.time_s, frame.observation, self._status(frame))
+        self.moment = moment = Moment(frame.time_s, frame.observation, self._status(frame))
+        for signal, reader in self._readers.items():
+            moment.meanings[signal] = reader.read(moment)
         cells: list[Cell] = [frame.index, frame.time_s, interval_s, frame.skipped, moment.status.value]
-        for signal, reader in zip(self._signals, self._readers, strict=True):
-            if (meaning := reader.read(moment)) is None:
+        for signal in self._signals:
+            if (meaning := moment.meanings[signal]) is None:
                 cells += [None] * len(signal.columns)
             else:
                 cells += [get(meaning) for get in signal.columns.values()]
@@ -107,7 +116,7 @@ class Interpreter:
         if frame.observation is None:
             return Status.LOST
         status = status_of(frame.observation)
-        return Status.NO_NEUTRAL if status is Status.OK and self._basis.neutral is None else status
+        return Status.NO_NEUTRAL if status is Status.OK and self.basis.neutral is None else status
 
     def _advance_to(self, time_s: float) -> float:
         """Return the time that a frame stands for: since the one before, unless that was a gap."""
@@ -122,5 +131,6 @@ class Interpreter:
         return 0.0
 
     def _collect_events(self) -> None:
-        for reader in self._readers:
-            self._events += reader.take_events()
+        for reader in self._readers.values():
+            self._events += reader.events
+            reader.events.clear()

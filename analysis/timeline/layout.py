@@ -18,11 +18,18 @@ class Column:
     description: str
     decimals: int | None = None  # None for text
     unit: str = ""
+    title: str = ""  # a column with a title is summarised on the session's page
+    levels: tuple[str, ...] = ()  # what a text column can hold, if summaries are to give the time in each
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "levels", tuple(map(str, self.levels)))
 
     def cell(self, value: Cell) -> Cell:
         """Return the value at the precision at which it is shown, stored and exported."""
-        if self.decimals is None or value is None:
-            return value
+        if value is None:
+            return None
+        if self.decimals is None:
+            return str(value)
         return round(float(value), self.decimals) + 0.0  # adding 0 turns -0.0 into 0.0
 
 
@@ -32,6 +39,7 @@ class EventKind:
     description: str
     details: tuple[Column, ...] = ()
     title: str = field(kw_only=True)  # of its lane
+    watched_in: str = ""  # a column that has a value whenever such an event could be seen; summaries count these kinds
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from analysis.expression.neutral import Neutral
+from analysis.eyes.calibration import Calibration
 from analysis.face.observation import Observation
 
 
@@ -35,6 +36,14 @@ class NeutralChoice:
 
 
 @dataclass(frozen=True, slots=True)
+class CalibrationChoice:
+    """From here on, gaze is placed on the screen by this calibration, unless it was rejected."""
+
+    time_s: float
+    calibration: Calibration | None  # None ends the one before, as when the window changes
+
+
+@dataclass(frozen=True, slots=True)
 class Interruption:
     """No frames follow for a while. The next frame ends the gap."""
 
@@ -49,4 +58,4 @@ class Stop:
     time_s: float
 
 
-Record = Frame | NeutralChoice | Interruption | Stop
+Record = Frame | NeutralChoice | CalibrationChoice | Interruption | Stop

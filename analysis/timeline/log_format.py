@@ -9,9 +9,10 @@ import msgpack
 import numpy as np
 
 from analysis.expression.neutral import Neutral
+from analysis.eyes.calibration import Calibration
 from analysis.face.landmarks import LANDMARK_COUNT, Landmarks
 from analysis.face.observation import Face, Observation, Pose, Quality, Texture
-from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record, Stop
+from analysis.timeline.log import CalibrationChoice, Frame, GapCause, Interruption, NeutralChoice, Record, Stop
 from analysis.timeline.packing import pack, pack_integers, unpack_integers, unpacked
 
 VERSION = 1
@@ -68,6 +69,8 @@ def _record_data(record: Record) -> dict[str, Any]:
             return {"type": "frame", "time_s": time_s, "index": index, "skipped": skipped, "observation": seen}
         case NeutralChoice(time_s, neutral):
             return {"type": "neutral", "time_s": time_s, "neutral": neutral and neutral.to_data()}
+        case CalibrationChoice(time_s, calibration):
+            return {"type": "calibration", "time_s": time_s, "calibration": calibration and calibration.to_data()}
         case Interruption(time_s, cause):
             return {"type": "interruption", "time_s": time_s, "cause": cause.value}
         case Stop(time_s):
@@ -81,6 +84,8 @@ def _record(data: dict[str, Any], grids: Iterator[Landmarks]) -> Record:
             return Frame(data["time_s"], data["index"], observation, data["skipped"])
         case "neutral":
             return NeutralChoice(data["time_s"], data["neutral"] and Neutral.from_data(data["neutral"]))
+        case "calibration":
+            return CalibrationChoice(data["time_s"], data["calibration"] and Calibration.from_data(data["calibration"]))
         case "interruption":
             return Interruption(data["time_s"], GapCause(data["cause"]))
         case "stop":

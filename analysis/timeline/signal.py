@@ -1,25 +1,32 @@
 """How a signal declares itself. To add one, write a module in `signals/` and list it there."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
 
 from analysis.expression.models import Model
 from analysis.expression.neutral import Neutral
+from analysis.eyes.calibration import Calibration
 from analysis.face.observation import Face, Observation
 from analysis.face.status import Status
 from analysis.timeline.layout import Cell, Column, Event, EventKind, Lane
+from analysis.timeline.log import CalibrationChoice, NeutralChoice, Record
 
 T = TypeVar("T")
-T_co = TypeVar("T_co", covariant=True)
 
 
 @dataclass(frozen=True, slots=True)
 class Basis:
-    """What frames are read against. Every reader starts afresh when it changes."""
+    """What frames are read against: the model, and the choices in force at a point of the log."""
 
     model: Model
     neutral: Neutral | None
+    calibration: Calibration | None = None
+
+    @property
+    def choices(self) -> list[Record]:
+        """The records that lead to this basis."""
+        return [NeutralChoice(0.0, self.neutral), CalibrationChoice(0.0, self.calibration)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +34,7 @@ class Moment:
     time_s: float
     observation: Observation | None
     status: Status
+    meanings: dict["Signal[Any]", Any] = field(default_factory=dict)
 
     @property
     def clear_face(self) -> Face | None:
@@ -35,40 +43,39 @@ class Moment:
             return self.observation.face
         return None
 
+    def meaning_for(self, signal: "Signal[T]") -> T | None:
+        """Return what this frame means for a signal that is needed by the one that asks."""
+        return self.meanings.get(signal)
 
-class Reader(Protocol[T_co]):
-    def read(self, moment: Moment) -> T_co | None:
+
+class Reader(Generic[T]):
+    """Reads one signal from frames in order. A new one starts whenever the neutral changes."""
+
+    def __init__(self, basis: Basis) -> None:
+        self.basis = basis
+        self.events: list[Event] = []  # that have closed; the interpreter takes them away
+
+    def read(self, moment: Moment) -> T | None:
         """Return what the frame means for this signal, or None to leave its columns empty."""
+        raise NotImplementedError
+
+    def hear(self, record: Record) -> None:
+        """Take note of a record that is no frame."""
 
     def interrupt(self) -> None:
         """Close open events and forget: what follows, if anything, does not continue what came before."""
 
-    def take_events(self) -> list[Event]:
-        """Return the events that have closed since the last call."""
-
     @property
     def remembers_from_s(self) -> float | None:
         """The earliest time that still bears on what is to come. A resumed session is replayed from there."""
+        return None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Signal(Generic[T]):
     name: str
     start: Callable[[Basis], Reader[T]]
     columns: dict[Column, Callable[[T], Cell]]
     event_kinds: tuple[EventKind, ...] = ()
     lanes: tuple[Lane, ...] = ()
-
-
-@dataclass(frozen=True)
-class Memoryless(Generic[T]):
-    """The reader of a signal that needs nothing but the frame itself."""
-
-    read: Callable[[Moment], T | None]
-    remembers_from_s: None = None
-
-    def interrupt(self) -> None:
-        pass
-
-    def take_events(self) -> list[Event]:
-        return []
+    needs: tuple["Signal[Any]", ...] = ()  # which read each frame before it does

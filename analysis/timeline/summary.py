@@ -5,13 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from analysis.expression.labels import EXPRESSIONS
 from analysis.face.status import Status
 from analysis.timeline.interpreter import GAP
-from analysis.timeline.layout import Event
+from analysis.timeline.layout import Column, Event, EventKind
 from analysis.timeline.readings import Readings
 from analysis.timeline.signals.expression import EPISODE
 
@@ -23,6 +24,12 @@ def group_of(answer: str) -> str:
     return "doubt" if "|" in answer else answer
 
 
+class Rate(NamedTuple):
+    total: int
+    per_min: float
+    mean_duration_s: float | None
+
+
 @dataclass(frozen=True, slots=True)
 class Summary:
     frames: int
@@ -32,6 +39,10 @@ class Summary:
     unread_s: Mapping[str, float]  # time with frames but no reading, by status
     gaps_s: Mapping[str, float]  # time with no frames, by cause
     means: Mapping[str, float]  # of each numeric column, over the time with a reading
+    measured_s: Mapping[str, float]  # that time, for each
+    levels_s: Mapping[str, Mapping[str, float]]  # time at each level, by column
+    event_counts: Mapping[str, int]  # of the events that began, by kind
+    event_lengths_s: Mapping[str, float]  # their total
 
     @property
     def usable_s(self) -> float:
@@ -51,6 +62,18 @@ class Summary:
             shares[group_of(answer)] += amount / total
         return shares
 
+    def level_shares(self, column: Column) -> dict[str, float]:
+        times_s = self.levels_s.get(column.name, {})
+        total_s = sum(times_s.values())
+        return {level: times_s.get(level, 0.0) / total_s for level in column.levels if total_s}
+
+    def rate_of(self, kind: EventKind) -> Rate | None:
+        """Return None if such events could never be seen, since a count of 0 would claim that there were none."""
+        if not (watched_s := self.measured_s.get(kind.watched_in)):
+            return None
+        count = self.event_counts.get(kind.name, 0)
+        return Rate(count, 60 * count / watched_s, self.event_lengths_s[kind.name] / count if count else None)
+
 
 class Tally:
     """Adds up the part of a timeline that lies in a span. A frame stands for the time since the one before it."""
@@ -65,6 +88,7 @@ class Tally:
         self._unread_s: dict[str, float] = defaultdict(float)
         self._sums: dict[str, float] = defaultdict(float)
         self._weights_s: dict[str, float] = defaultdict(float)
+        self._levels_s: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
 
     def add(self, block: Readings) -> None:
         times_s = block.times_s
@@ -89,12 +113,21 @@ class Tally:
             is_measured = ~np.isnan(values)
             self._sums[name] += float(values[is_measured] @ weights_s[is_measured])
             self._weights_s[name] += float(weights_s[is_measured].sum())
+        for column in block.columns:
+            texts = np.array(block.texts[column.name] if column.levels else ())
+            for level in column.levels:
+                self._levels_s[column.name][level] += float(within_s[texts == level].sum())
 
     def summary(self, events: Iterable[Event]) -> Summary:
         gaps_s: dict[str, float] = defaultdict(float)
-        for gap in events:
-            if gap.kind == GAP.name:
-                gaps_s[gap.label] += max(min(gap.offset_s, self._end_s) - max(gap.onset_s, self._start_s), 0.0)
+        counts: Counter[str] = Counter()
+        lengths_s: dict[str, float] = defaultdict(float)
+        for event in events:
+            if event.kind == GAP.name:
+                gaps_s[event.label] += max(min(event.offset_s, self._end_s) - max(event.onset_s, self._start_s), 0.0)
+            elif self._start_s <= event.onset_s < self._end_s:
+                counts[event.kind] += 1
+                lengths_s[event.kind] += event.duration_s
         return Summary(
             frames=self._frames,
             skipped_frames=self._skipped,
@@ -103,6 +136,10 @@ class Tally:
             unread_s=_rounded(self._unread_s),
             gaps_s=_rounded(gaps_s),
             means={name: self._sums[name] / weight_s for name, weight_s in self._weights_s.items() if weight_s},
+            measured_s=_rounded(self._weights_s),
+            levels_s={name: _rounded(times_s) for name, times_s in self._levels_s.items()},
+            event_counts=dict(counts),
+            event_lengths_s=dict(lengths_s),
         )
 
 

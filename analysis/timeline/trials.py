@@ -1,6 +1,6 @@
 """The spans that markers define."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import inf
@@ -43,4 +43,9 @@ def summarise_trials(blocks: Iterable[Readings], events: Sequence[Event]) -> lis
             if trial.start_s <= last_s and first_s < trial.end_s:
                 tally.add(block.between(trial.start_s, trial.end_s))
     gaps = [event for event in events if event.kind == GAP.name]
-    return [(trial, tally.summary(gaps)) for trial, tally in tallies]
+    others = sorted((event for event in events if event.kind != GAP.name), key=lambda event: event.onset_s)
+    onsets_s = [event.onset_s for event in others]
+    return [
+        (trial, tally.summary(gaps + others[bisect_left(onsets_s, trial.start_s) : bisect_left(onsets_s, trial.end_s)]))
+        for trial, tally in tallies
+    ]

@@ -92,3 +92,8 @@ def _is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host.strip("[]").removeprefix("::ffff:")).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def forwarded_address(request: HttpRequest) -> str:
+    """The last address is the one that the proxy saw. Those before it are the client's own claims."""
+    return request.headers.get("X-Forwarded-For", request.META["REMOTE_ADDR"]).rpartition(",")[2].strip()

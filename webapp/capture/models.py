@@ -12,7 +12,8 @@ from django.utils import timezone
 
 from analysis.errors import MienError
 from analysis.timeline.interpreter import Interpreter
-from analysis.timeline.log import GapCause, Interruption, NeutralChoice
+from analysis.timeline.log import CalibrationChoice, GapCause, Interruption, NeutralChoice, Record
+from analysis.timeline.log_format import decode_log
 from analysis.timeline.signal import Basis
 from webapp.accounts.models import Owner
 from webapp.capture.pace import has_room
@@ -50,7 +51,7 @@ class Recording(models.Model):
     offset_s = models.FloatField(default=0.0)  # of the segment's clock on the session's
     acknowledged = models.PositiveIntegerField(default=0)  # how many of the segment's messages are stored
     replay_from_s = models.FloatField(default=0.0)
-    neutral_data = models.JSONField(null=True)  # the one in force
+    choices_chunk = models.BinaryField(null=True)  # the neutral and the calibration in force, as records of a log
     wants_neutral = models.BooleanField(default=True)
     heard_at = models.DateTimeField(default=timezone.now)
     frames_per_s = models.FloatField(default=0.0)  # these three are its latest `Pace`
@@ -95,6 +96,10 @@ class Recording(models.Model):
         recording.save()
         return recording
 
+    @property
+    def choices(self) -> list[Record]:
+        return decode_log(bytes(self.choices_chunk)) if self.choices_chunk else []
+
     def check_may_go_on(self) -> None:
         is_barred = Q(subject__is_withdrawn=True) | Q(owner__user__is_active=False)
         if Session.objects.filter(is_barred, pk=self.pk).exists():
@@ -124,8 +129,9 @@ class Recording(models.Model):
             session.save(update_fields=["started_at"])
         else:
             # The camera, the light and even the person may have changed since the page was last open.
-            session.append_to_log([Interruption(end_s, GapCause.PAGE_CLOSED), NeutralChoice(end_s, None)])
-            self.neutral_data, self.wants_neutral = None, True
+            withdrawals = [NeutralChoice(end_s, None), CalibrationChoice(end_s, None)]
+            session.append_to_log([Interruption(end_s, GapCause.PAGE_CLOSED), *withdrawals])
+            self.choices_chunk, self.wants_neutral = None, True
             self.offset_s = max((now - session.started_at).total_seconds(), end_s)
         self.segment, self.acknowledged = self.segment + 1, 0
 

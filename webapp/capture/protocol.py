@@ -1,10 +1,13 @@
 """The messages that a browser sends. docs/socket.md describes them, and the server's replies."""
 
+import json
 import struct
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
 from analysis.errors import MienError
+from analysis.eyes.mappings import MAPPINGS
+from analysis.eyes.screen import Role, Screen, Target
 from analysis.timeline.log import GapCause
 
 VERSION = 1
@@ -12,6 +15,7 @@ CREDITS = 8  # frames in flight: a round trip of a quarter of a second at 30 fra
 WINDOW = 4096  # messages past the last acknowledged: twice the browser's 30 s backlog at 60 frames a second
 MAX_MESSAGE_BYTES = 1_000_000
 MAX_SIDE_PX = 1920
+MAX_TARGETS = 60
 LONGEST_SESSION_S = 24 * 3600
 
 _HEADER = struct.Struct("<BBId")  # version, stream, sequence, time_s
@@ -21,10 +25,12 @@ _FRAME = struct.Struct("<7H")  # skipped, left, top, width, height, whole width,
 class Stream(IntEnum):
     FRAMES = 0
     MARKS = 1
+    CALIBRATION = 2
 
 
 class Request(StrEnum):
     NEUTRAL = "neutral"
+    CALIBRATION_ENDED = "calibration_ended"
     STOP = "stop"
 
 
@@ -60,7 +66,19 @@ class MarkMessage:
     mark: Request | GapCause
 
 
-def parse(message: bytes) -> FrameMessage | MarkMessage:
+@dataclass(frozen=True, slots=True)
+class CalibrationMessage:
+    sequence: int
+    time_s: float
+    method: str
+    screen: Screen
+    targets: tuple[Target, ...]
+
+
+Message = FrameMessage | MarkMessage | CalibrationMessage
+
+
+def parse(message: bytes) -> Message:
     if len(message) > MAX_MESSAGE_BYTES:
         raise ProtocolError(f"A message of {len(message):,} bytes is over the limit of {MAX_MESSAGE_BYTES:,}.")
     if len(message) < _HEADER.size:
@@ -78,6 +96,8 @@ def parse(message: bytes) -> FrameMessage | MarkMessage:
             return MarkMessage(sequence, time_s, _MARKS[body])
         case Stream.MARKS:
             raise ProtocolError(f"A mark is none of {', '.join(_MARKS.values())}.")
+        case Stream.CALIBRATION:
+            return _calibration(sequence, time_s, body)
     raise ProtocolError(f"A message is for stream {stream}, which does not exist.")
 
 
@@ -91,3 +111,30 @@ def _frame(sequence: int, time_s: float, body: bytes) -> FrameMessage:
         raise ProtocolError("A frame's rectangle is empty or lies outside the camera's picture.")
     jpeg = body[_FRAME.size :]
     return FrameMessage(sequence, time_s, skipped, left, top, width, height, whole_width, whole_height, jpeg)
+
+
+def _calibration(sequence: int, time_s: float, body: bytes) -> CalibrationMessage:
+    try:
+        data = json.loads(body)
+        screen = Screen(*(_number(data["screen"][name], 5, 20_000) for name in Screen.__match_args__))
+        if data["method"] not in MAPPINGS or len(data["targets"]) > MAX_TARGETS:
+            raise ValueError(f"its method must be one of {', '.join(MAPPINGS)}, with at most {MAX_TARGETS} targets")
+        targets = tuple(
+            Target(
+                _number(each["x_px"], 0, screen.width_px),
+                _number(each["y_px"], 0, screen.height_px),
+                _number(each["start_s"], 0, LONGEST_SESSION_S),
+                _number(each["end_s"], 0, LONGEST_SESSION_S),
+                Role(each["role"]),
+            )
+            for each in data["targets"]
+        )
+    except (KeyError, RecursionError, TypeError, ValueError) as error:
+        raise ProtocolError(f"A calibration is malformed: {error!s:.200}.") from error
+    return CalibrationMessage(sequence, time_s, data["method"], screen, targets)
+
+
+def _number(value: float, least: float, most: float) -> float:
+    if not least <= value <= most:
+        raise ValueError(f"a number is not from {least:g} to {most:g}")
+    return float(value)

@@ -2,22 +2,26 @@
 
 import time
 from collections import deque
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
-from analysis.expression.neutral import Neutral
+from analysis.eyes.calibration import Calibration, calibrate
+from analysis.eyes.direction import Eyes
 from analysis.face.observation import Observation
 from analysis.face.tracker import Trail, follow
 from analysis.timeline.interpreter import Interpreter, Passage
-from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice, Record, Stop
+from analysis.timeline.log import CalibrationChoice, Frame, GapCause, Interruption, NeutralChoice, Record, Stop
+from analysis.timeline.log_format import encode_log
 from analysis.timeline.readings import Reading
 from analysis.timeline.signal import Basis
+from analysis.timeline.signals import direction
 from webapp.capture.models import Recording
 from webapp.capture.neutral_taker import NeutralTaker
 from webapp.capture.pace import Pace, PaceMeter
-from webapp.capture.protocol import FrameMessage, MarkMessage, Request
+from webapp.capture.protocol import CalibrationMessage, FrameMessage, MarkMessage, Message, Request
 
 _CLOCK_FRAMES = 2000
+_CALIBRATION_FRAMES = 3600  # a minute at 60 frames a second
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +32,7 @@ class Batch:
     passage: Passage
     acknowledged: int
     replay_from_s: float
-    neutral: Neutral | None
+    basis: Basis
     wants_neutral: bool
     zero_at: datetime | None
     pace: Pace
@@ -43,13 +47,15 @@ class Recorder:
         self.locator = recording.session.locator
         self.sequence = recording.acknowledged  # of the next message
         self.is_stopped = recording.is_stopped
-        self.neutral = Neutral.from_data(recording.neutral_data) if recording.neutral_data else None
         self.trail = Trail()
         self.pace = PaceMeter()
         self.time_s = 0.0
         self._model = recording.timeline.model.load()
         self.taker = NeutralTaker(self._model) if recording.wants_neutral else None
-        self._interpreter = Interpreter(Basis(self._model, self.neutral))
+        self._interpreter = Interpreter(Basis(self._model, None))
+        for choice in recording.choices:
+            self._interpreter.feed(choice)
+        self._eyes: deque[tuple[float, Eyes]] = deque(maxlen=_CALIBRATION_FRAMES)
         self.layout = self._interpreter.layout
         self._frame_index = 0
         self._zeros: deque[float] = deque(maxlen=_CLOCK_FRAMES)
@@ -58,6 +64,10 @@ class Recorder:
             self._read(record)
         self._interpreter.take()  # it is stored already
 
+    @property
+    def basis(self) -> Basis:
+        return self._interpreter.basis
+
     def note_arrival(self, frame: FrameMessage) -> None:
         self._zeros.append(time.time() - (self.recording.offset_s + frame.time_s))
 
@@ -65,7 +75,7 @@ class Recorder:
         frame = Frame(self._admit(message), self._frame_index, observation, message.skipped)
         reading = self._log(frame)
         if self.taker and (neutral := self.taker.offer(frame)):
-            self.neutral, self.taker = neutral, None
+            self.taker = None
             self._log(NeutralChoice(frame.time_s, neutral))
         return reading
 
@@ -73,16 +83,26 @@ class Recorder:
         time_s = self._admit(message)
         match message.mark:
             case GapCause.CAMERA_CHANGED:  # the face looks different from another camera
-                self.neutral, self.taker = None, NeutralTaker(self._model)
+                self.taker = NeutralTaker(self._model)
                 self._log(Interruption(time_s, GapCause.CAMERA_CHANGED))
                 self._log(NeutralChoice(time_s, None))
+                self._log(CalibrationChoice(time_s, None))
             case GapCause() as cause:
                 self._log(Interruption(time_s, cause))
             case Request.NEUTRAL:
                 self.taker = NeutralTaker(self._model)
+            case Request.CALIBRATION_ENDED:
+                self._log(CalibrationChoice(time_s, None))
             case Request.STOP:
                 self._log(Stop(time_s))
                 self.is_stopped = True
+
+    def add_calibration(self, message: CalibrationMessage) -> Calibration:
+        offset_s = self.recording.offset_s
+        targets = [replace(t, start_s=offset_s + t.start_s, end_s=offset_s + t.end_s) for t in message.targets]
+        calibration = calibrate(message.method, message.screen, targets, self._eyes)
+        self._log(CalibrationChoice(self._admit(message), calibration))
+        return calibration
 
     def take_batch(self) -> Batch:
         records, self._records = self._records, []
@@ -92,7 +112,7 @@ class Recorder:
             passage,
             self.sequence,
             replay_from_s,
-            self.neutral,
+            self.basis,
             self.taker is not None,
             self._zero_at(),
             self.pace.take(),
@@ -103,7 +123,7 @@ class Recorder:
         with recording.writing(
             acknowledged=batch.acknowledged,
             replay_from_s=batch.replay_from_s,
-            neutral_data=batch.neutral and batch.neutral.to_data(),
+            choices_chunk=encode_log(batch.basis.choices),
             wants_neutral=batch.wants_neutral,
             zero_at=batch.zero_at,
             **asdict(batch.pace),
@@ -134,7 +154,7 @@ class Recorder:
         """The recent frame that came quickest tells best how the two clocks stand, as they drift."""
         return datetime.fromtimestamp(min(self._zeros), UTC) if self._zeros else self.recording.zero_at
 
-    def _admit(self, message: FrameMessage | MarkMessage) -> float:
+    def _admit(self, message: Message) -> float:
         """Count the message, and return its time on the session's clock, which never runs backwards."""
         self.sequence += 1
         return max(self.recording.offset_s + message.time_s, self.time_s)
@@ -145,8 +165,11 @@ class Recorder:
 
     def _read(self, record: Record) -> Reading | None:
         self.time_s = record.time_s
-        if isinstance(record, Frame):
+        reading = self._interpreter.feed(record)
+        if isinstance(record, Frame) and (moment := self._interpreter.moment):
             self._frame_index = record.index + 1
+            if seen := moment.meaning_for(direction.SIGNAL):
+                self._eyes.append((record.time_s, seen.eyes))
             if record.observation:
                 self.trail = follow(self.trail, record.observation, record.time_s)
-        return self._interpreter.feed(record)
+        return reading

@@ -1,7 +1,9 @@
 """What the server tells the browser. docs/socket.md describes each reply."""
 
+from dataclasses import asdict
 from typing import Any
 
+from analysis.eyes.calibration import Calibration
 from analysis.face.observation import Observation
 from analysis.face.region import Region
 from analysis.face.status import framing_advice
@@ -42,14 +44,24 @@ def sighting(observation: Observation | None, hint: Region | None) -> Reply:
 
 
 def reading(sequence: int, cells: Reading | None, recorder: Recorder) -> Reply:
-    taker = recorder.taker
+    taker, neutral = recorder.taker, recorder.basis.neutral
     return {
         "type": "reading",
         "sequence": sequence,
         "cells": cells,
         "taking_neutral": taker and {"progress": taker.progress, "problem": taker.problem},
-        "neutral_doubt": recorder.neutral and recorder.neutral.doubt,
+        "neutral_doubt": neutral and neutral.doubt,
     }
+
+
+def calibration(result: Calibration) -> Reply:
+    checks = [asdict(check) for check in result.checks]
+    return {
+        "type": "calibration",
+        "verdict": result.verdict,
+        "reason": result.reason,
+        "checks": checks,
+    } | result.figures
 
 
 def acknowledgement(count: int) -> Reply:

@@ -10,7 +10,16 @@ from analysis.face.observation import Observation
 from analysis.face.tracker import Trail, follow
 from webapp.capture import replies
 from webapp.capture.observing import observe
-from webapp.capture.protocol import CREDITS, WINDOW, FrameMessage, MarkMessage, ProtocolError, parse
+from webapp.capture.protocol import (
+    CREDITS,
+    WINDOW,
+    CalibrationMessage,
+    FrameMessage,
+    MarkMessage,
+    Message,
+    ProtocolError,
+    parse,
+)
 from webapp.capture.recorder import Recorder
 from webapp.jobs.database import in_database_thread
 
@@ -23,7 +32,7 @@ class LiveStream:
         self._send = send
         self._acknowledged = recorder.sequence
         self._observing: dict[int, asyncio.Task[None]] = {}
-        self._waiting: dict[int, tuple[FrameMessage | MarkMessage, Observation | None]] = {}
+        self._waiting: dict[int, tuple[Message, Observation | None]] = {}
         self._newest_s, self._newest_trail = recorder.time_s, recorder.trail
         self._surveyed_second = -1
         self._ended = asyncio.Event()
@@ -62,7 +71,7 @@ class LiveStream:
             raise ProtocolError(f"Message {sequence} is more than {WINDOW} past the last that was acknowledged.")
         if sequence < self._recorder.sequence or sequence in self._waiting or sequence in self._observing:
             await self._send([replies.credit()] if isinstance(message, FrameMessage) else [])
-        elif isinstance(message, MarkMessage):
+        elif not isinstance(message, FrameMessage):
             self._waiting[sequence] = (message, None)
             await self._send(self._record_in_order())
         elif len(self._observing) < CREDITS:
@@ -111,13 +120,16 @@ class LiveStream:
 
     def _record_in_order(self) -> list[replies.Reply]:
         recorder = self._recorder
-        readings = []
+        answers = []
         while recorder.sequence in self._waiting and not recorder.is_stopped:
             message, observation = self._waiting.pop(recorder.sequence)
-            if isinstance(message, MarkMessage):
-                recorder.add_mark(message)
-            else:
-                readings.append(replies.reading(message.sequence, recorder.add_frame(message, observation), recorder))
+            match message:
+                case FrameMessage(sequence):
+                    answers.append(replies.reading(sequence, recorder.add_frame(message, observation), recorder))
+                case MarkMessage():
+                    recorder.add_mark(message)
+                case CalibrationMessage():
+                    answers.append(replies.calibration(recorder.add_calibration(message)))
         if recorder.is_stopped:
             self.end()
-        return readings
+        return answers

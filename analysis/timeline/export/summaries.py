@@ -3,12 +3,14 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
 
 from analysis.timeline.export.frames import TRIAL_LABEL
 from analysis.timeline.export.provenance import CONDITION, MODEL, SOURCE, SUBJECT, model_of
-from analysis.timeline.export.source import Source, reading_columns
+from analysis.timeline.export.source import Source, event_kinds, reading_columns
 from analysis.timeline.export.table import header_line, row_lines
-from analysis.timeline.layout import Cell, Column, Event
+from analysis.timeline.layout import Cell, Column, Event, EventKind
 from analysis.timeline.readings import regrouped
 from analysis.timeline.signals.expression import EPISODE
 from analysis.timeline.summary import GROUPS, Summary, group_of, summarise
@@ -53,15 +55,15 @@ _FIGURES = (
 
 
 def trial_columns(sources: Sequence[Source]) -> list[Column]:
-    return [*_TRIAL_KEYS, *_FIGURES, *map(_mean_column, _measurements(sources))]
+    return [*_TRIAL_KEYS, *_FIGURES, *_Declared.of(sources).columns]
 
 
 def summary_columns(sources: Sequence[Source]) -> list[Column]:
-    return [*_SUMMARY_KEYS, *_FIGURES, *map(_mean_column, _measurements(sources))]
+    return [*_SUMMARY_KEYS, *_FIGURES, *_Declared.of(sources).columns]
 
 
 def trials_csv(sources: Sequence[Source]) -> Iterator[str]:
-    columns, measurements = trial_columns(sources), _measurements(sources)
+    columns, declared = trial_columns(sources), _Declared.of(sources)
     yield header_line(columns)
     for source in sources:
         events = list(source.events())
@@ -70,12 +72,12 @@ def trials_csv(sources: Sequence[Source]) -> Iterator[str]:
         for trial, summary in summarise_trials(regrouped(source.readings()), events):
             begun = episodes[bisect_left(onsets_s, trial.start_s) : bisect_left(onsets_s, trial.end_s)]
             keys = (source.name, source.subject, source.condition, model_of(source), source.title)
-            row = (*keys, trial.number, trial.label, trial.start_s, *_figures(summary, begun, measurements))
+            row = (*keys, trial.number, trial.label, trial.start_s, *_figures(summary, begun, declared))
             yield row_lines(columns, [row])
 
 
 def summary_csv(sources: Sequence[Source]) -> Iterator[str]:
-    columns, measurements = summary_columns(sources), _measurements(sources)
+    columns, declared = summary_columns(sources), _Declared.of(sources)
     yield header_line(columns)
     pools: dict[tuple[str, str, str], list[Source]] = defaultdict(list)
     for source in sources:
@@ -85,13 +87,51 @@ def summary_csv(sources: Sequence[Source]) -> Iterator[str]:
         events = [event for source in pool for event in source.events()]
         summary = summarise((block for source in pool for block in regrouped(source.readings())), events)
         models = "|".join(dict.fromkeys(map(model_of, pool)))
-        figures = _figures(summary, _episodes(events), measurements)
+        figures = _figures(summary, _episodes(events), declared)
         yield row_lines(columns, [(*keys, models, pool[0].title if len(pool) == 1 else "", len(pool), *figures)])
 
 
-def _measurements(sources: Sequence[Source]) -> list[Column]:
-    numeric = (column for column in reading_columns(sources) if column.decimals is not None)
-    return [column for column in numeric if column.name not in _NOT_MEASUREMENTS]
+@dataclass(frozen=True, slots=True)
+class _Declared:
+    """The figures that follow from the signals' declarations."""
+
+    kinds: Sequence[EventKind]
+    categories: Sequence[Column]
+    measurements: Sequence[Column]
+
+    @classmethod
+    def of(cls, sources: Sequence[Source]) -> Self:
+        columns = reading_columns(sources)
+        return cls(
+            [kind for kind in event_kinds(sources) if kind.watched_in],
+            [column for column in columns if column.levels],
+            [column for column in columns if column.decimals is not None and column.name not in _NOT_MEASUREMENTS],
+        )
+
+    @property
+    def columns(self) -> list[Column]:
+        shares = (
+            Column(f"share_{each.name}_{level}", f"Share of {level} in the time in which {each.name} has a value.", 4)
+            for each in self.categories
+            for level in each.levels
+        )
+        rates = (column for kind in self.kinds for column in _rate_columns(kind.name))
+        return [*rates, *shares, *map(_mean_column, self.measurements)]
+
+    def cells(self, summary: Summary) -> list[Cell]:
+        return [
+            *(cell for kind in self.kinds for cell in summary.rate_of(kind) or (None, None, None)),
+            *(summary.level_shares(each).get(level) for each in self.categories for level in each.levels),
+            *(summary.means.get(column.name) for column in self.measurements),
+        ]
+
+
+def _rate_columns(kind: str) -> list[Column]:
+    return [
+        Column(f"{kind}_count", f"How many {kind} events began. Empty if none could have been seen.", 0),
+        Column(f"{kind}_per_min", f"{kind}_count for each minute in which they could be seen.", 2),
+        Column(f"{kind}_mean_duration_s", f"The mean duration of those {kind} events.", 3, "seconds"),
+    ]
 
 
 def _mean_column(column: Column) -> Column:
@@ -103,7 +143,7 @@ def _episodes(events: Iterable[Event]) -> list[Event]:
     return [event for event in events if event.kind == EPISODE.name]
 
 
-def _figures(summary: Summary, episodes: Sequence[Event], measurements: Sequence[Column]) -> list[Cell]:
+def _figures(summary: Summary, episodes: Sequence[Event], declared: _Declared) -> list[Cell]:
     counts = Counter(group_of(episode.label) for episode in episodes)
     could_begin = summary.usable_s > 0  # otherwise a count of 0 would claim that the face was seen to be still
     return [
@@ -114,5 +154,5 @@ def _figures(summary: Summary, episodes: Sequence[Event], measurements: Sequence
         summary.duration_s - summary.usable_s,
         *map(summary.shares.get, GROUPS),
         *(count if could_begin else None for count in (len(episodes), *(counts[group] for group in GROUPS))),
-        *(summary.means.get(column.name) for column in measurements),
+        *declared.cells(summary),
     ]

@@ -32,6 +32,7 @@ def described(columns: Iterable[Column]) -> dict[str, dict[str, str]]:
             "description": column.description,
             "type": "text" if column.decimals is None else "number",
             "unit": column.unit,
+            **({"levels": ", ".join(column.levels)} if column.levels else {}),
         }
         for column in columns
     }

@@ -3,6 +3,8 @@
 from typing import Any
 
 from analysis.timeline.signal import Signal
-from analysis.timeline.signals import expression, faces, head, measures
+from analysis.timeline.signals import direction, expression, faces, gaze, head, lids, measures
 
-SIGNALS: tuple[Signal[Any], ...] = (expression.SIGNAL, head.SIGNAL, measures.SIGNAL, faces.SIGNAL)
+SIGNALS: tuple[Signal[Any], ...] = tuple(
+    module.SIGNAL for module in (expression, head, measures, faces, lids, direction, gaze)
+)

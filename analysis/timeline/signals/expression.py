@@ -5,7 +5,7 @@ from collections.abc import Callable
 from analysis.expression.labels import EXPRESSIONS
 from analysis.expression.reader import DISTANCES, ExpressionReader, ExpressionReading
 from analysis.timeline.layout import Cell, Column, Event, EventKind, Lane
-from analysis.timeline.signal import Basis, Moment, Signal
+from analysis.timeline.signal import Basis, Moment, Reader, Signal
 
 APEX = Column("apex_s", "When an expression episode was strongest.", 4, "seconds")
 EPISODE = EventKind(
@@ -13,27 +13,28 @@ EPISODE = EventKind(
 )
 
 
-class _Reader:
+class _Reader(Reader[ExpressionReading]):
     def __init__(self, basis: Basis) -> None:
+        super().__init__(basis)
         self._reader = ExpressionReader(basis.model, basis.neutral) if basis.neutral else None
 
     def read(self, moment: Moment) -> ExpressionReading | None:
         if self._reader is None:
             return None
-        if face := moment.clear_face:
-            return self._reader.read(moment.time_s, face)
         self._reader.advance(moment.time_s)
-        return None
+        reading = self._reader.read(moment.time_s, face) if (face := moment.clear_face) else None
+        self._collect(self._reader)
+        return reading
 
     def interrupt(self) -> None:
         if self._reader:
             self._reader.interrupt()
+            self._collect(self._reader)
 
-    def take_events(self) -> list[Event]:
-        return [
-            Event(EPISODE.name, each.onset_s, each.offset_s - each.onset_s, each.label, {APEX.name: each.apex_s})
-            for each in (self._reader.take_episodes() if self._reader else ())
-        ]
+    def _collect(self, reader: ExpressionReader) -> None:
+        for each in reader.take_episodes():
+            duration_s = each.offset_s - each.onset_s
+            self.events.append(Event(EPISODE.name, each.onset_s, duration_s, each.label, {APEX.name: each.apex_s}))
 
     @property
     def remembers_from_s(self) -> float | None:

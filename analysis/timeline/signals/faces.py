@@ -1,7 +1,7 @@
 """How many faces are in the picture. Only one is measured, so the timeline says when there were more."""
 
 from analysis.timeline.layout import Column, Event, EventKind
-from analysis.timeline.signal import Moment, Signal
+from analysis.timeline.signal import Basis, Moment, Reader, Signal
 
 OTHER_FACES = EventKind(
     "other_faces", "More than one face was in the picture. The label is the most seen at once.", title="Other faces"
@@ -9,14 +9,14 @@ OTHER_FACES = EventKind(
 _COUNT_HOLDS_S = 2.0  # the whole picture is searched about once a second
 
 
-class FaceCounter:
-    def __init__(self) -> None:
+class _Reader(Reader[int]):
+    def __init__(self, basis: Basis) -> None:
+        super().__init__(basis)
         self._count = 0
         self._counted_s: float | None = None
         self._crowd_onset_s: float | None = None
         self._crowd_size = 0
         self._last_s = 0.0
-        self._events: list[Event] = []
 
     def read(self, moment: Moment) -> int | None:
         self._last_s = moment.time_s
@@ -36,23 +36,19 @@ class FaceCounter:
         self._close_crowd()
         self._counted_s = None
 
-    def take_events(self) -> list[Event]:
-        events, self._events = self._events, []
-        return events
-
     @property
     def remembers_from_s(self) -> float | None:
         return self._counted_s if self._crowd_onset_s is None else self._crowd_onset_s
 
     def _close_crowd(self) -> None:
         if (onset_s := self._crowd_onset_s) is not None:
-            self._events.append(Event(OTHER_FACES.name, onset_s, self._last_s - onset_s, f"{self._crowd_size} faces"))
+            self.events.append(Event(OTHER_FACES.name, onset_s, self._last_s - onset_s, f"{self._crowd_size} faces"))
         self._crowd_onset_s, self._crowd_size = None, 0
 
 
 SIGNAL = Signal[int](
     name="faces",
-    start=lambda _: FaceCounter(),
+    start=_Reader,
     columns={Column("faces", "Faces in the picture, counted about once a second.", 0): lambda count: count},
     event_kinds=(OTHER_FACES,),
 )

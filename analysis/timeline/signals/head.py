@@ -3,16 +3,17 @@
 from analysis.face.landmarks import eye_distance_px
 from analysis.face.observation import Face
 from analysis.timeline.layout import Column, Lane
-from analysis.timeline.signal import Memoryless, Moment, Signal
+from analysis.timeline.signal import Moment, Reader, Signal
 
 
-def _found_face(moment: Moment) -> Face | None:
-    return moment.observation.face if moment.observation else None
+class _Reader(Reader[Face]):
+    def read(self, moment: Moment) -> Face | None:
+        return moment.observation.face if moment.observation else None
 
 
 SIGNAL = Signal[Face](
     name="head",
-    start=lambda _: Memoryless(_found_face),
+    start=_Reader,
     columns={
         Column("yaw_deg", "Turn of the head; positive towards the subject's own left.", 1, "degrees"): (
             lambda face: face.pose.yaw_deg

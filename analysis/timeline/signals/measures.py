@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from analysis.expression.measures import MEASURES, measure
 from analysis.face.landmarks import Landmarks, Point
 from analysis.timeline.layout import Cell, Column, Lane
-from analysis.timeline.signal import Memoryless, Moment, Signal
+from analysis.timeline.signal import Moment, Reader, Signal
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,9 +15,10 @@ class Geometry:
     measures: list[float]
 
 
-def _read(moment: Moment) -> Geometry | None:
-    face = moment.clear_face
-    return Geometry(face.landmarks, measure(face.landmarks).tolist()) if face else None
+class _Reader(Reader[Geometry]):
+    def read(self, moment: Moment) -> Geometry | None:
+        face = moment.clear_face
+        return Geometry(face.landmarks, measure(face.landmarks).tolist()) if face else None
 
 
 def _coordinate(point: Point, axis: int) -> Callable[[Geometry], Cell]:
@@ -45,7 +46,7 @@ _DISTANCES = {
 
 SIGNAL = Signal[Geometry](
     name="measures",
-    start=lambda _: Memoryless(_read),
+    start=_Reader,
     columns=_IRISES | _DISTANCES,
     lanes=tuple(
         Lane(declared.name.replace("_", " ").capitalize(), (declared.name,), is_shown=declared.name == "mouth_width")

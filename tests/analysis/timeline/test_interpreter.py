@@ -9,8 +9,8 @@ from analysis.timeline.layout import Column, Event
 from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice
 from analysis.timeline.neutrals import chosen_neutral
 from analysis.timeline.readings import Readings
-from analysis.timeline.signal import Basis, Memoryless, Signal
-from analysis.timeline.signals import SIGNALS
+from analysis.timeline.signal import Basis, Reader, Signal
+from analysis.timeline.signals import SIGNALS, faces
 from analysis.timeline.summary import summarise
 
 
@@ -48,8 +48,12 @@ def test_a_second_face_is_counted_and_becomes_an_event(seen):
 
 
 def test_a_new_signal_needs_only_its_declaration(seen):
-    twice = Signal("twice", lambda _: Memoryless(lambda moment: 2 * moment.time_s), {Column("twice", "", 1): float})
-    assert read([Frame(1.26, 0, seen)], signals=[*SIGNALS, twice]).readings.numbers["twice"].tolist() == [2.5]
+    class Twice(Reader):
+        def read(self, moment):
+            return 2 * moment.meaning_for(faces.SIGNAL)
+
+    twice = Signal("twice", Twice, {Column("twice", "", 1): float}, needs=(faces.SIGNAL,))
+    assert read([Frame(0.0, 0, seen)], signals=[twice, *SIGNALS]).readings.numbers["twice"].tolist() == [2]
 
 
 def test_readings_are_stored_without_loss_and_no_measurement_is_constant(webcam_log):
@@ -58,7 +62,7 @@ def test_readings_are_stored_without_loss_and_no_measurement_is_constant(webcam_
     assert stored.texts == readings.texts
     for name, values in readings.numbers.items():
         assert np.array_equal(stored.numbers[name], values, equal_nan=True)
-        assert name in ("skipped", "faces") or name.startswith("bel_") or np.nanstd(values) > 0, name
+        assert name in ("skipped", "faces", "gaze_x_px", "gaze_y_px") or name.startswith("bel_") or np.nanstd(values) > 0, name
 
 
 @pytest.mark.parametrize("classifier", SHIPPED)

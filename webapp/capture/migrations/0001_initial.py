@@ -25,7 +25,7 @@ class Migration(migrations.Migration):
                 ('offset_s', models.FloatField(default=0.0)),
                 ('acknowledged', models.PositiveIntegerField(default=0)),
                 ('replay_from_s', models.FloatField(default=0.0)),
-                ('neutral_data', models.JSONField(null=True)),
+                ('choices_chunk', models.BinaryField(null=True)),
                 ('wants_neutral', models.BooleanField(default=True)),
                 ('heard_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('frames_per_s', models.FloatField(default=0.0)),

@@ -59,15 +59,17 @@ def trials(request: Request, session_id: UUID) -> HttpResponse:
 
 def report(request: Request, session_id: UUID) -> HttpResponse:
     timeline = get_timeline(request, session_id)
+    counted = {Annotation.Kind.MARKER, *(kind.name for kind in timeline.layout.event_kinds if kind.watched_in)}
     context = {
         "methods": methods_paragraph(timeline.as_source().provenance, timeline.summary),
-        "events": [event for event in timeline.events_and_annotations() if event.kind != Annotation.Kind.MARKER],
+        "events": [event for event in timeline.events_and_annotations() if event.kind not in counted],
     }
     return render(request, "timelines/report.html", _findings(timeline) | _trials(timeline) | context)
 
 
 def _findings(timeline: Timeline) -> dict[str, Any]:
-    events, summary = timeline.events(), timeline.summary
+    events, summary, layout = timeline.events(), timeline.summary, timeline.layout
+    titled = [column for column in layout.columns if column.title]
     lengths_s = episode_lengths_s(events)
     return {
         "session": timeline.session,
@@ -78,6 +80,9 @@ def _findings(timeline: Timeline) -> dict[str, Any]:
             for group, share in summary.shares.items()
             if share or group in lengths_s
         ],
+        "rates": [(kind.title, rate) for kind in layout.event_kinds if (rate := summary.rate_of(kind))],
+        "means": [(each, summary.means[each.name]) for each in titled if each.name in summary.means],
+        "levels": [(each, shares) for each in titled if (shares := summary.level_shares(each))],
         "transitions": transitions(events).most_common(),
         "neutrals": [(neutral, describe_neutral(neutral)) for neutral in timeline.neutrals],
         "expressions": EXPRESSIONS,

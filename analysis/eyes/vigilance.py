@@ -1,0 +1,59 @@
+"""The blink rate, PERCLOS and vigilance (Hammal 2006, 6.4), over the seconds before each frame."""
+
+from collections import deque
+from enum import StrEnum
+
+RATE_WINDOW_S = 60.0
+VIGILANCE_WINDOW_S = 6.0
+MOST_NORMAL_BLINKS = 2
+DROWSY_SHARE = 1 / 3
+
+_TICKS_PER_S = 10**6  # running sums of whole numbers do not drift, so a resumed session gives the same figures
+
+
+class Vigilance(StrEnum):
+    NORMAL = "normal"
+    FAST_BLINKING = "fast_blinking"
+    DROWSY = "drowsy"
+
+
+class Window:
+    """The last few seconds, of which only the time in which the eyes were watched counts."""
+
+    def __init__(self, length_s: float, least_s: float) -> None:
+        self._length_s, self._least_ticks = length_s, least_s * _TICKS_PER_S
+        self._frames: deque[tuple[float, int, int, bool]] = deque()
+        self._watched = self._closed = self.blinks = 0
+
+    def add(self, time_s: float, step_s: float, *, is_closed: bool, has_blinked: bool) -> None:
+        ticks = round(step_s * _TICKS_PER_S)
+        self._frames.append((time_s, ticks, ticks * is_closed, has_blinked))
+        self._count(self._frames[-1], 1)
+        while self._frames[0][0] <= time_s - self._length_s:
+            self._count(self._frames.popleft(), -1)
+
+    @property
+    def closed_share(self) -> float | None:
+        return self._closed / self._watched if self._watched >= self._least_ticks else None
+
+    @property
+    def blinks_per_min(self) -> float | None:
+        return 60 * _TICKS_PER_S * self.blinks / self._watched if self._watched >= self._least_ticks else None
+
+    def _count(self, frame: tuple[float, int, int, bool], sign: int) -> None:
+        _, watched, closed, has_blinked = frame
+        self._watched += sign * watched
+        self._closed += sign * closed
+        self.blinks += sign * has_blinked
+
+
+def vigilance_in(window: Window) -> Vigilance | None:
+    """The thesis calls the eyes alert when open twice as long as closed, and drowsy the other way round.
+
+    It is silent on what lies between, and on closed eyes with one or two blinks. Both count as drowsy here.
+    """
+    if (share := window.closed_share) is None:
+        return None
+    if share > DROWSY_SHARE:
+        return Vigilance.DROWSY
+    return Vigilance.FAST_BLINKING if window.blinks > MOST_NORMAL_BLINKS else Vigilance.NORMAL
