@@ -66,10 +66,8 @@ class Calibration:
         if self.seat is None or self.verdict is Verdict.REJECTED:
             return Validity.ENDED
         seat, (leeway_cm, leeway_deg) = self.seat, _LEEWAY_CM_DEG[self.method]
-        # The distance is several times noisier than the place, and matters less.
-        shift_cm = math.hypot(
-            eyes.left_cm - seat.left_cm, eyes.up_cm - seat.up_cm, (eyes.distance_cm - seat.distance_cm) / 3
-        )
+        # Leaning in or out moves the gaze less than leaning aside does.
+        shift_cm = math.hypot(eyes.left_cm - seat.left_cm, eyes.up_cm - seat.up_cm, (eyes.depth_cm - seat.depth_cm) / 2)
         turn_deg = math.hypot(eyes.head_yaw_deg - seat.head_yaw_deg, eyes.head_pitch_deg - seat.head_pitch_deg)
         strain = max(shift_cm / leeway_cm, turn_deg / leeway_deg)
         return Validity.GOOD if strain <= 1 else Validity.LOWERED if strain <= 3 else Validity.ENDED

@@ -9,8 +9,9 @@ from analysis.face.landmarks import OUTLINE, Point
 from analysis.face.observation import Face
 
 IRIS_DIAMETER_CM = 1.17  # adults' differ from it by about 0.05 (Rüfer, Schröder and Erb 2005)
+EYE_SPAN_CM = 9.0  # between the outer corners. It differs more between people, but is the steadier ruler
 DIAGONAL_VIEW_DEG = 70.0  # most webcams see 60 to 80°
-CENTRE_DEG = 10.0
+CENTRE_DEG = 15.0  # a laptop's screen spans about this on each side
 AWAY_DEG = 35.0
 
 # Lengths are in spans between the outer eye corners.
@@ -43,9 +44,10 @@ class Eyes:
     head_yaw_deg: float
     head_pitch_deg: float
     head_roll_deg: float
-    left_cm: float  # of the camera's axis
+    left_cm: float  # these three place the eyes before the camera, by their span
     up_cm: float
-    distance_cm: float
+    depth_cm: float
+    distance_cm: float  # by the iris
 
     @classmethod
     def of(cls, face: Face, width_px: int, height_px: int) -> Self:
@@ -54,12 +56,14 @@ class Eyes:
         points = [complex(x, -y) for x, y, _ in rows]  # so that turning is multiplying
         middle, across = sum(points[:4]) / 4, points[3] - points[0]
         iris = ((points[4] + points[5]) / 2 - middle) * abs(across) / across / span_px
-        cm_per_px = 2 * IRIS_DIAMETER_CM / (abs(points[6] - points[7]) + abs(points[8] - points[9]))
+        iris_px = (abs(points[6] - points[7]) + abs(points[8] - points[9])) / 2
+        cm_per_px = EYE_SPAN_CM / span_px
         focal_px = math.hypot(width_px, height_px) / 2 / math.tan(math.radians(DIAGONAL_VIEW_DEG / 2))
         place_cm = (middle - complex(width_px - 1, 1 - height_px) / 2) * cm_per_px
         pose = face.pose
         angles_deg = (pose.yaw_deg, pose.pitch_deg, pose.roll_deg)
-        return cls(iris.real, iris.imag, *angles_deg, place_cm.real, place_cm.imag, focal_px * cm_per_px)
+        ranges_cm = (focal_px * cm_per_px, focal_px * IRIS_DIAMETER_CM / iris_px)
+        return cls(iris.real, iris.imag, *angles_deg, place_cm.real, place_cm.imag, *ranges_cm)
 
     @property
     def parts_deg(self) -> tuple[complex, complex]:

@@ -78,7 +78,7 @@ class Regularised:
         features = _features(eyes)
         yaws, pitches = [each.real for each in features], [each.imag for each in features]
         left, up = (
-            math.tan(math.radians(min(max(sum(map(float.__mul__, weights, values)), -80), 80))) * eyes.distance_cm
+            math.tan(math.radians(min(max(sum(map(float.__mul__, weights, values)), -80), 80))) * eyes.depth_cm
             for weights, values in ((self.parameters[:10], yaws + pitches), (self.parameters[10:], pitches + yaws))
         )
         return screen.width_px / 2 - complex(eyes.left_cm + left, eyes.up_cm + up) * screen.px_per_cm
@@ -89,13 +89,13 @@ MAPPINGS: dict[str, type[Quadrants | Regularised]] = {"regularised": Regularised
 
 def _features(eyes: Eyes) -> list[complex]:
     irises, head = eyes.parts_deg
-    bearing = complex(*(-math.degrees(math.atan2(cm, eyes.distance_cm)) for cm in (eyes.left_cm, eyes.up_cm)))
+    bearing = complex(*(-math.degrees(math.atan2(cm, eyes.depth_cm)) for cm in (eyes.left_cm, eyes.up_cm)))
     return [irises, head, bearing, complex(irises.real**2, irises.imag**2), 1 + 0j]
 
 
 def _angles_deg(target: Target, eyes: Eyes, screen: Screen) -> complex:
     way_cm = (screen.width_px / 2 - target.place_px) / screen.px_per_cm - complex(eyes.left_cm, eyes.up_cm)
-    return complex(*(math.degrees(math.atan2(cm, eyes.distance_cm)) for cm in (way_cm.real, way_cm.imag)))
+    return complex(*(math.degrees(math.atan2(cm, eyes.depth_cm)) for cm in (way_cm.real, way_cm.imag)))
 
 
 def _groups(target: Target, eyes: Sequence[Eyes]) -> list[Sequence[Eyes]]:

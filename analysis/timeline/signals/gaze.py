@@ -9,6 +9,7 @@ from analysis.timeline.log import CalibrationChoice, Record
 from analysis.timeline.signal import Basis, Moment, Reader, Signal
 from analysis.timeline.signals import direction
 
+_LOPSIDED = 2**0.5  # the finder expects the same noise on both axes, but a webcam's is mostly up and down
 _RESOLUTION = Column("resolution_s", "The time between frames: how exact an onset and a duration are.", 3, "seconds")
 CALIBRATION = EventKind(
     "calibration",
@@ -86,7 +87,7 @@ class _Reader(Reader[Gaze]):
     def _use(self, calibration: Calibration | None) -> None:
         self._calibration = calibration if calibration and calibration.verdict is not Verdict.REJECTED else None
         if self._calibration:
-            self._finder = FixationFinder(self._calibration.figures["precision_deg"] or 0.0)
+            self._finder = FixationFinder(_LOPSIDED * (self._calibration.figures["precision_deg"] or 0.0))
 
     def _collect(self, calibration: Calibration) -> None:
         for each in self._finder.take():

@@ -1,3 +1,4 @@
+import json
 import math
 import struct
 from contextlib import suppress
@@ -8,6 +9,16 @@ from hypothesis import strategies as st
 
 from tests.harness.socket_client import frame, mark
 from webapp.capture.protocol import FrameMessage, MarkMessage, ProtocolError, Request, parse
+
+
+SCREEN = {"width_px": 800, "height_px": 600, "diagonal_cm": 30}
+TARGET = {"x_px": 1, "y_px": 2, "start_s": 0, "end_s": 1, "role": "fit"}
+JSON = st.recursive(st.none() | st.floats() | st.integers() | st.text(max_size=3), st.lists, max_leaves=3)
+
+
+def calibration(**changes):
+    content = {"method": "regularised", "screen": SCREEN, "targets": [TARGET]} | changes
+    return struct.pack("<BBId", 1, 2, 0, 1) + json.dumps(content).encode()
 
 
 def test_frames_and_marks_are_read_as_documented():
@@ -29,6 +40,10 @@ def test_frames_and_marks_are_read_as_documented():
         (frame(0, 0, b"jpeg", (0, 48)), "rectangle"),
         (frame(0, 0, b"jpeg", (4000, 3000)), "over 1920"),
         (struct.pack("<BBId7H", 1, 0, 0, 0, 0, 60, 0, 16, 16, 64, 48) + b"jpeg", "outside"),
+        (calibration(method="guess"), "one of regularised, five_point"),
+        (calibration(targets=[TARGET] * 61), "at most 60"),
+        (calibration(targets=[TARGET | {"x_px": 801}]), "from 0 to 800"),
+        (calibration(screen=SCREEN | {"diagonal_cm": math.nan}), "not from 5"),
     ],
 )
 def test_a_malformed_message_is_refused_with_its_cause(message, cause):
@@ -40,3 +55,10 @@ def test_a_malformed_message_is_refused_with_its_cause(message, cause):
 def test_any_bytes_are_either_a_message_or_refused(kept, rest):
     with suppress(ProtocolError):
         assert 0 <= parse(frame(1, 1, b"jpeg", (64, 48))[:kept] + rest).time_s <= 24 * 3600
+
+
+@given(st.sampled_from([*SCREEN, *TARGET, "method", "screen", "targets"]), JSON)
+def test_any_value_in_a_calibration_is_either_usable_or_refused(name, value):
+    parts = {"screen": SCREEN | {name: value}, "targets": [TARGET | {name: value}], name: value}
+    with suppress(ProtocolError):
+        assert parse(calibration(**parts)).screen.px_per_cm > 0

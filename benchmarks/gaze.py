@@ -1,0 +1,84 @@
+"""Gaze in simulation: on a 3D head with a real video's landmark noise, and on photographs with moved irises."""
+
+from argparse import ArgumentParser
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from analysis.eyes.calibration import Verdict
+from analysis.eyes.direction import MESH_GAIN, Eyes
+from analysis.eyes.mappings import MAPPINGS
+from analysis.face.locators import get_locator
+from analysis.face.observation import Face
+from analysis.face.picture import Picture
+from analysis.media.video import Video
+from analysis.timeline.observing import observe_video
+from tests.harness.clips import Pixels
+from tests.harness.irises import Portrait
+from tests.harness.onlooker import HEIGHT_PX, SCREEN, WIDTH_PX, Onlooker, jitter_of
+
+_PEOPLE = 24
+_LOOKS = 20
+_LOOK_S = 0.3
+_MOVEMENTS = {"still": (0.0, 0.0), "±10° and ±5 cm": (10.0, 5.0)}
+_SHIFTS = (0.035, 0.0175)  # of the eye distance, sideways and up: about 11° and 6°
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("data_dir", type=Path)
+    data_dir = parser.parse_args().data_dir
+    portraits = list(Portrait.all_in(data_dir / "london").values())
+    _on_a_head([_face_in(each.pixels) for each in portraits[:_PEOPLE]], data_dir / "videos" / "cap12_edit.webm")
+    _on_pixels([each for place, each in enumerate(portraits) if place % 4])  # every fourth gave MESH_GAIN
+
+
+def _face_in(pixels: Pixels) -> Face:
+    face = get_locator().observe(Picture.whole(pixels), None, survey=True).face
+    assert face
+    return face
+
+
+def _on_a_head(faces: list[Face], clip: Path) -> None:
+    with Video(clip) as video:
+        frames = [frame for run in observe_video(video, get_locator()) for frame in run if 34 <= frame.time_s <= 43.5]
+    jitter = jitter_of([frame.observation.face for frame in frames if frame.observation and frame.observation.face])
+    random, errors_deg, rejected = np.random.default_rng(0), defaultdict(list), dict.fromkeys(MAPPINGS, 0)
+    for seed, face in enumerate(faces):
+        for method in MAPPINGS:
+            person = Onlooker(face, jitter, seed)
+            calibration = person.calibrate(method)
+            rejected[method] += calibration.verdict is Verdict.REJECTED
+            for movement, bounds in _MOVEMENTS.items():
+                for x, y in random.uniform(0.05, 0.95, (_LOOKS, 2)):
+                    person.move(*bounds)
+                    wanted = complex(x * SCREEN.width_px, y * SCREEN.height_px)
+                    seen = [Eyes.of(each, WIDTH_PX, HEIGHT_PX) for each in person.look(wanted, _LOOK_S)]
+                    places = [calibration.place_px(eyes) for eyes in seen]
+                    errors = [person.error_deg(place, wanted) for place in (sum(places) / len(places), places[0])]
+                    errors_deg[method, movement].append(errors)
+    for (method, movement), rows in errors_deg.items():
+        of_look, of_frame = np.mean(rows, axis=0)
+        print(f"{method}, {movement}: {of_look:.2f}° over {_LOOK_S} s, {of_frame:.2f}° in one frame")
+    print(f"Rejected, of {len(faces)}, and scored all the same: {rejected}")
+
+
+def _on_pixels(portraits: list[Portrait]) -> None:
+    for axis, name in enumerate(("sideways", "up and down")):
+        recovered = []
+        for portrait in portraits:
+            shift_px = _SHIFTS[axis] * portrait.eye_distance_px
+            moves = [(sign * shift_px, 0.0) if axis == 0 else (0.0, -sign * shift_px) for sign in (1, -1)]
+            one, other = (Eyes.of(_face_in(portrait.looking(*move)), WIDTH_PX, HEIGHT_PX) for move in moves)
+            span_px = np.linalg.norm(portrait.points[18] - portrait.points[27])
+            change = (one.iris_left - other.iris_left, one.iris_up - other.iris_up)[axis]
+            recovered.append(change / MESH_GAIN[axis] * span_px / (2 * shift_px))
+        print(
+            f"Irises moved {name}: the right direction in {sum(each > 0 for each in recovered)} of {len(recovered)}; "
+            f"{np.mean(recovered):.2f} of the amount, standard deviation {np.std(recovered):.2f}"
+        )
+
+
+if __name__ == "__main__":
+    main()
