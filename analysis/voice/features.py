@@ -1,0 +1,84 @@
+"""What a short window of sound shows: pitch, periodicity, energy and SPI (Hammal 2006, 5.3). No memory, no opinion.
+
+Rows are stored for good, so they say no more of the spectrum than the balance of two broad bands.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from analysis.media.sound import RATE_HZ, SoundBlock
+
+HOP = 160
+CONTEXT = 640
+HOP_S = HOP / RATE_HZ
+ROW_CENTRE_S = (HOP + CONTEXT) / 2 / RATE_HZ
+
+FEATURES = ("pitch_hz", "periodicity", "energy_db", "spi_db")
+STEPS = np.array([0.1, 0.01, 0.1, 0.1])  # what one count of each feature stands for
+PITCH_RANGE_HZ = (60, 600)
+SILENCE_DB = -140.0
+
+Rows = NDArray[np.int16]
+
+_WINDOW = HOP + CONTEXT  # three periods of the lowest pitch
+_PADDED = 1280  # so that no lag of interest wraps around
+_RUN_HOPS = 20
+_OCTAVE_COST = 0.04  # every multiple of the period fits too, so a shorter one wins a near tie
+_FREQUENCIES_HZ = np.fft.rfftfreq(_PADDED, 1 / RATE_HZ)
+_BAND_EDGES = np.searchsorted(_FREQUENCIES_HZ, [70, 1600, 4500])  # of the SPI (5.3.3)
+_LAGS = np.arange(RATE_HZ // PITCH_RANGE_HZ[1], RATE_HZ // PITCH_RANGE_HZ[0] + 1)
+_LAG_COSTS = _OCTAVE_COST * np.log2(_LAGS)
+_TAPER = np.hanning(_WINDOW + 2)[1:-1]
+_TAPER_CORRELATION = np.correlate(_TAPER, _TAPER, "full")[_WINDOW - 1 :][: _LAGS[-1] + 2]
+_POWER_SCALE = 2 / _PADDED / _TAPER_CORRELATION[0]
+# The first harmonics carry the pitch. Below them is rumble, and above them mostly noise.
+_PITCH_BAND = 1 / (1 + (_FREQUENCIES_HZ / 1000) ** 4) * (1 - 1 / (1 + (_FREQUENCIES_HZ / 60) ** 6))
+_LEAST_POWER = 10 ** (SILENCE_DB / 10)
+
+
+def observe_sound(samples: NDArray[np.floating]) -> Rows:
+    """Return a row of FEATURES, in STEPS, for each hop. Each row depends on its own window alone."""
+    if len(samples) < _WINDOW:
+        return np.empty((0, len(FEATURES)), np.int16)
+    windows = sliding_window_view(np.asarray(samples, np.float64), _WINDOW)[::HOP]
+    spectra = np.fft.rfft((windows - windows.mean(axis=1, keepdims=True)) * _TAPER, _PADDED)
+    powers = (spectra.real**2 + spectra.imag**2) * _POWER_SCALE
+    low, high, _ = np.add.reduceat(powers, _BAND_EDGES, axis=1).T + _LEAST_POWER / 2
+    features = np.column_stack([*_pitch(powers), 10 * np.log10(low + high), 10 * np.log10(low / high)])
+    return np.asarray(np.rint(features / STEPS), np.int16)
+
+
+def rows_of(blocks: Iterable[SoundBlock]) -> Iterator[tuple[float, Rows]]:
+    """Yield runs of about 0.2 s of rows, each with the time of its first row's centre. No window spans a hole."""
+    waiting, start_s, observed = np.empty(0, np.float32), 0.0, 0
+
+    def runs(least_hops: int) -> Iterator[tuple[float, Rows]]:
+        nonlocal waiting, observed
+        while len(waiting) >= least_hops * HOP + CONTEXT:
+            rows = observe_sound(waiting[: _RUN_HOPS * HOP + CONTEXT])
+            yield start_s + observed * HOP_S + ROW_CENTRE_S, rows
+            waiting, observed = waiting[len(rows) * HOP :], observed + len(rows)
+
+    for block in blocks:
+        if abs(block.time_s - (start_s + observed * HOP_S + len(waiting) / RATE_HZ)) > 1 / RATE_HZ:
+            yield from runs(1)
+            waiting, start_s, observed = waiting[:0], block.time_s, 0
+        waiting = np.concatenate([waiting, block.samples])
+        yield from runs(_RUN_HOPS)
+    yield from runs(1)
+
+
+def _pitch(powers: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return the pitch and the height of the best peak of each autocorrelation (5.3.1), or 0 and 0 without a peak."""
+    # Dividing by the taper's own autocorrelation undoes its bias towards short lags.
+    correlations = np.fft.irfft(powers * _PITCH_BAND)[:, : len(_TAPER_CORRELATION)] / _TAPER_CORRELATION
+    near = correlations[:, _LAGS[0] - 1 :] / (correlations[:, :1] + np.finfo(float).tiny)
+    before, middle, after = near[:, :-2], near[:, 1:-1], near[:, 2:]
+    is_peak = (middle > before) & (middle >= after)
+    best = np.arange(len(powers)), np.where(is_peak, np.minimum(middle, 1) - _LAG_COSTS, -np.inf).argmax(axis=1)
+    found, slope, bend = is_peak[best], after[best] - before[best], 2 * middle[best] - before[best] - after[best]
+    lags = _LAGS[best[1]] + slope / np.where(bend > 0, 2 * bend, np.inf) * found
+    return found * RATE_HZ / lags, found * np.clip(middle[best], 0, 1)
