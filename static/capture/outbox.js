@@ -1,6 +1,6 @@
 /** Keeps every message until the server has stored it, and sends frames only against credit. */
 
-import { frameMessage, markMessage } from "./protocol.js";
+import { calibrationMessage, frameMessage, markMessage } from "./protocol.js";
 
 /** @typedef {{sequence: number, timeS: number, isFrame: boolean, bytes: Uint8Array<ArrayBuffer>}} Message */
 
@@ -78,6 +78,15 @@ export class Outbox {
   addMark(timeS, mark) {
     const sequence = this.#sequence++;
     this.#add({ sequence, timeS, isFrame: false, bytes: markMessage(sequence, timeS, mark) });
+  }
+
+  /**
+   * @param {number} timeS
+   * @param {import("./protocol.js").Calibration} calibration
+   */
+  addCalibration(timeS, calibration) {
+    const sequence = this.#sequence++;
+    this.#add({ sequence, timeS, isFrame: false, bytes: calibrationMessage(sequence, timeS, calibration) });
   }
 
   /** @param {Message} message */

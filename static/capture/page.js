@@ -1,6 +1,8 @@
 /** The recording page: ties the camera, the link and the controls together. */
 
 import { csrfHeader, find, pageData, setText, showText } from "../common/dom.js";
+import { Calibration } from "../eyes/calibration.js";
+import { GazeDot } from "../eyes/gaze-dot.js";
 import { Keeper } from "../videos/keeper.js";
 import { Camera } from "./camera.js";
 import { Display } from "./display.js";
@@ -13,11 +15,13 @@ const buttons = {
   stop: find("#stop", HTMLButtonElement),
   pause: find("#pause", HTMLButtonElement),
   retake: find("#retake", HTMLButtonElement),
+  calibrate: find("#calibrate", HTMLButtonElement),
 };
 const retry = find("#retry", HTMLButtonElement);
 const cameras = find("#cameras", HTMLSelectElement);
 const connection = find("#connection", HTMLElement);
 const display = new Display();
+const gazeDot = new GazeDot();
 
 /** @type {Addresses | null} */
 let addresses = pageData("addresses");
@@ -27,6 +31,8 @@ let link = null;
 let live = null;
 /** @type {Keeper | null} */
 let keeper = null;
+/** @type {Calibration | null} */
+let calibration = null;
 let isBroken = false;
 
 const camera = new Camera(find("#video", HTMLVideoElement), {
@@ -70,9 +76,10 @@ function onReply(reply) {
   if (reply.type === "welcome" && link) {
     if (!live) enableControls(true);
     live = {
-      sender: live?.sender ?? new Sender(link.outbox, { onFrame: keepVideo, onGap: () => keeper?.stop() }),
+      sender: live?.sender ?? new Sender(link.outbox, { onFrame: keepVideo, onGap }),
       welcome: reply,
     };
+    calibration ??= new Calibration(live.sender, (news) => showText(find("#calibration-news", HTMLElement), news));
   } else if (reply.type === "acknowledgement") {
     isBroken = false;
     showText(connection, null);
@@ -82,10 +89,20 @@ function onReply(reply) {
   } else if (reply.type === "reading" && live) {
     const reading = Object.fromEntries(live.welcome.columns.map((name, index) => [name, reply.cells[index]]));
     display.showReading(reading, reply, live.sender.skippedInAll);
+    if (calibration?.isInForce && !live.sender.isPaused) gazeDot.show(reading);
+    else gazeDot.hide();
+  } else if (reply.type === "calibration") {
+    calibration?.receive(reply);
   } else if (reply.type === "finished" && addresses) {
     isBroken = false;
     leaveFor(addresses.results);
   }
+}
+
+function onGap() {
+  keeper?.stop();
+  calibration?.cancel("recording was interrupted");
+  gazeDot.hide();
 }
 
 function keepVideo() {
@@ -104,6 +121,7 @@ async function leaveFor(url) {
 /** @param {string} reason */
 function onBroken(reason) {
   isBroken = true;
+  gazeDot.hide();
   showText(
     connection,
     `${reason} Trying again. Up to 30 seconds of frames are kept until then, so leave this page open.`,
@@ -125,6 +143,8 @@ function onRefused(reason) {
  */
 function endCapture(headline, text) {
   keeper?.stop();
+  calibration?.close();
+  gazeDot.hide();
   camera.close();
   enableControls(false);
   display.hold(headline, text);
@@ -155,6 +175,7 @@ async function listCameras() {
 function setPaused(isPaused) {
   if (!live) return;
   live.sender.isPaused = isPaused;
+  buttons.calibrate.disabled = isPaused;
   setText(buttons.pause, isPaused ? "Resume" : "Pause");
   if (isPaused) {
     live.sender.interrupt("paused");
@@ -170,12 +191,14 @@ buttons.retake.onclick = () => {
   live?.sender.mark("neutral");
   setPaused(false);
 };
+buttons.calibrate.onclick = () => calibration?.offer();
 buttons.stop.onclick = () => {
   endCapture("stopped", "Saving the session…");
   live?.sender.mark("stop");
 };
 cameras.onchange = () => {
   keeper?.stop();
+  calibration?.end("the camera was changed");
   live?.sender.mark("camera_changed");
   start(cameras.value);
 };

@@ -3,6 +3,10 @@
 /** @typedef {{left: number, top: number, width: number, height: number, wholeWidth: number, wholeHeight: number}} Crop */
 /** @typedef {{timeS: number, skipped: number, crop: Crop, jpeg: ArrayBuffer}} Frame */
 /** @typedef {[centreX: number, centreY: number, side: number]} Region */
+/** @typedef {{width_px: number, height_px: number, diagonal_cm: number}} Screen */
+/** @typedef {{x_px: number, y_px: number, start_s: number, end_s: number, role: string}} Target */
+/** @typedef {{method: string, screen: Screen, targets: Target[]}} Calibration */
+/** @typedef {{x_px: number, y_px: number, gaze_x_px: number, gaze_y_px: number}} Check */
 
 /**
  * @typedef {{type: "welcome", segment: number, offset_s: number, acknowledged: number, credits: number,
@@ -10,12 +14,16 @@
  * @typedef {{type: "sighting", region: Region | null, outline: number[] | null, advice: string | null}} Sighting
  * @typedef {{type: "reading", sequence: number, cells: (number | string | null)[], neutral_doubt: string | null,
  *   taking_neutral: {progress: number, problem: string | null} | null}} ReadingReply
- * @typedef {Welcome | Sighting | ReadingReply | {type: "credit"} | {type: "acknowledgement", acknowledged: number}
- *   | {type: "finished"} | {type: "error", message: string, resumable: boolean}} Reply
+ * @typedef {{type: "calibration", verdict: "good" | "poor" | "rejected", reason: string | null, checks: Check[],
+ *   accuracy_px: number | null, accuracy_deg: number | null, precision_px: number | null,
+ *   precision_deg: number | null}} CalibrationReply
+ * @typedef {Welcome | Sighting | ReadingReply | CalibrationReply | {type: "credit"}
+ *   | {type: "acknowledgement", acknowledged: number} | {type: "finished"}
+ *   | {type: "error", message: string, resumable: boolean}} Reply
  */
 
 const VERSION = 1;
-const STREAMS = { frames: 0, marks: 1 };
+const STREAMS = { frames: 0, marks: 1, calibrations: 2 };
 
 /**
  * @param {number} sequence
@@ -37,6 +45,18 @@ export function frameMessage(sequence, { timeS, skipped, crop, jpeg }) {
  */
 export function markMessage(sequence, timeS, mark) {
   return joined(header(STREAMS.marks, sequence, timeS), new TextEncoder().encode(mark).buffer);
+}
+
+/**
+ * @param {number} sequence
+ * @param {number} timeS
+ * @param {Calibration} calibration
+ */
+export function calibrationMessage(sequence, timeS, calibration) {
+  return joined(
+    header(STREAMS.calibrations, sequence, timeS),
+    new TextEncoder().encode(JSON.stringify(calibration)).buffer,
+  );
 }
 
 /**

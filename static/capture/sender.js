@@ -55,6 +55,12 @@ export class Sender {
     this.#turn = this.#turn.then(() => this.#outbox.addMark(timeS, mark));
   }
 
+  /** @param {import("./protocol.js").Calibration} calibration */
+  calibrate(calibration) {
+    const timeS = this.clock.nowS();
+    this.#turn = this.#turn.then(() => this.#outbox.addCalibration(timeS, calibration));
+  }
+
   /**
    * Begin a gap, unless one has begun. The next frame ends it.
    * @param {string} cause

@@ -3,6 +3,7 @@
 import { contextOf } from "./canvas.js";
 
 const STRIPE_PX = 5;
+const VALUE_COLOURS = 5;
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 /** @type {Map<string, string>} */
@@ -43,6 +44,21 @@ export function fillFor(label) {
   const fill = fills.get(label) ?? makeFill(label);
   fills.set(label, fill);
   return fill;
+}
+
+/**
+ * Return the fills of one lane, in which each label that is neither an answer nor a status takes the next plain colour.
+ * @param {string[]} statuses
+ * @returns {(label: string) => string | CanvasPattern}
+ */
+export function laneFills(statuses) {
+  /** @type {string[]} */
+  const values = [];
+  return (label) => {
+    if (statuses.includes(label) || colour(label.split("|")[0])) return fillFor(label);
+    if (!values.includes(label)) values.push(label);
+    return colour(`value-${values.indexOf(label) % VALUE_COLOURS}`);
+  };
 }
 
 /** @param {string} label */

@@ -2,6 +2,7 @@
 
 import { find, pageData, setText, withText } from "../common/dom.js";
 import { capitalised, plain } from "../common/words.js";
+import { eyesInWords } from "../eyes/line.js";
 
 /** @typedef {Record<string, any>} Reading a frame's cells, by the names of the columns of frames.csv */
 
@@ -16,13 +17,15 @@ export class Evidence {
 
   /** @param {Reading} reading */
   show(reading) {
-    if (reading.status !== "ok") {
-      this.showNone(plain(reading.status), this.#statuses[reading.status]);
-      return;
+    if (reading.status === "ok") {
+      const isUnknown = reading.expression === "unknown";
+      this.#say(isUnknown ? "Fits no expression" : "Looks like", plain(reading.expression), reading.description);
+      this.#showNumbers(reading);
+    } else {
+      this.#say("No reading", plain(reading.status), this.#statuses[reading.status]);
+      this.#showNumbers({});
     }
-    const isUnknown = reading.expression === "unknown";
-    this.#say(isUnknown ? "Fits no expression" : "Looks like", plain(reading.expression), reading.description);
-    this.#showNumbers(reading);
+    setText(this.#part("eyes"), eyesInWords(reading));
   }
 
   /**
@@ -32,6 +35,7 @@ export class Evidence {
   showNone(headline, reason) {
     this.#say("No reading", headline, reason);
     this.#showNumbers({});
+    setText(this.#part("eyes"), eyesInWords({}));
   }
 
   /**

@@ -1,12 +1,13 @@
 /** The session's page: ties the lanes, the replay and the forms to one view of time. */
 
-import { find, setText, showText, withText } from "../common/dom.js";
+import { find, setText, showText } from "../common/dom.js";
 import { keepDrawn } from "../common/palette.js";
-import { clock, plain } from "../common/words.js";
+import { clock } from "../common/words.js";
+import { GazeCard } from "../eyes/gaze-card.js";
 import { Footage } from "../videos/footage.js";
 import { followKeysAndButtons, followPointer } from "./review/controls.js";
+import { listEvents } from "./review/event-table.js";
 import { framesAround } from "./review/frames.js";
-import { labelOf } from "./review/lane-kinds.js";
 import { Lanes } from "./review/lanes.js";
 import { drawFace, Moment } from "./review/moment.js";
 import { ask, review } from "./review/server.js";
@@ -38,21 +39,6 @@ function fillSpan(form, spanS) {
   for (const [index, name] of ["start_s", "end_s"].entries()) {
     find(`[name$=${name}]`, HTMLInputElement, form).value = String(Number(spanS[index].toFixed(4)));
   }
-}
-
-/** @param {Element} table */
-function listEvents(table) {
-  for (const event of review.events.filter(({ kind }) => !["note", "correction", "marker"].includes(kind))) {
-    const row = table.appendChild(document.createElement("tr"));
-    const go = Object.assign(withText("button", clock(event.onset_s)), { className: "link" });
-    go.dataset.goS = String(event.onset_s);
-    row.insertCell().append(go);
-    row.append(withText("td", plain(event.kind)), withText("td", labelOf(event)));
-    for (const text of [`${event.duration_s.toFixed(1)} s`, event.details.apex_s ? clock(event.details.apex_s) : ""]) {
-      row.append(Object.assign(withText("td", text), { className: "number" }));
-    }
-  }
-  if (!table.childElementCount) table.appendChild(document.createElement("tr")).append(withText("td", "None"));
 }
 
 /** @param {HTMLCanvasElement} canvas */
@@ -96,5 +82,6 @@ showPosition();
 for (const canvas of document.querySelectorAll("canvas[data-neutral-s]")) {
   if (canvas instanceof HTMLCanvasElement) drawNeutral(canvas);
 }
-for (const table of document.querySelectorAll("#episodes tbody")) listEvents(table);
+if (document.querySelector("#episodes")) listEvents();
+if (review.events.some(({ kind }) => kind === "calibration")) new GazeCard(view, review.events);
 for (const box of document.querySelectorAll("#trials")) box.innerHTML = await (await ask("trials")).text();

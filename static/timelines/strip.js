@@ -38,13 +38,14 @@ export function drawStrip(canvas, runs, startS, endS) {
  * @param {Run[]} runs
  * @param {number} top
  * @param {number} height
+ * @param {typeof fillFor} [fillOf]
  */
-export function drawRuns(context, scale, runs, top, height) {
+export function drawRuns(context, scale, runs, top, height, fillOf = fillFor) {
   for (const [startS, endS, label] of runs) {
     const left = Math.max(Math.round(xOf(scale, startS)), 0);
     const right = Math.min(Math.round(xOf(scale, endS)), scale.width);
     if (right <= left) continue;
-    context.fillStyle = fillFor(label);
+    context.fillStyle = fillOf(label);
     context.fillRect(left, top, right - left, height);
     if (right - left > 30) drawTag(context, plain(label), left, right, top + height / 2);
   }

@@ -1,6 +1,7 @@
 /** The three kinds of lane. Which lanes there are follows from the timeline's declarations alone. */
 
-import { colour, fillFor } from "../../common/palette.js";
+import { pageData } from "../../common/dom.js";
+import { colour, fillFor, laneFills } from "../../common/palette.js";
 import { plain } from "../../common/words.js";
 import { drawRuns, drawTag, xOf } from "../strip.js";
 import { curveLane } from "./curve-lane.js";
@@ -21,6 +22,9 @@ import { review } from "./server.js";
  * @property {(timeS: number, curves: Curves, toleranceS: number) => Caption[]} captionsAt
  * @property {(timeS: number, toleranceS: number) => TimedEvent | undefined} [eventAt]
  */
+
+// The frame's status stands in for an empty cell, and "ok" would read as a value.
+const NOT_MEASURED = "not_measured";
 
 /** @returns {Lane[]} labels first, then the kinds of event that occur, then curves */
 export function declaredLanes() {
@@ -49,13 +53,16 @@ export function labelOf({ kind, label }) {
  */
 function labelLane({ title, columns, is_shown: isShown }) {
   const height = 34;
-  const runsOf = (/** @type {Curves} */ curves) => curves.visible?.runs[columns[0]] ?? [];
+  const fills = laneFills([NOT_MEASURED, ...Object.keys(pageData("statuses"))]);
+  /** @type {(curves: Curves) => import("../strip.js").Run[]} */
+  const runsOf = (curves) =>
+    (curves.visible?.runs[columns[0]] ?? []).map((run) => (run[2] === "ok" ? [run[0], run[1], NOT_MEASURED] : run));
   return {
     title,
     columns,
     isShown,
     height,
-    draw: ({ context, scale, top }, curves) => drawRuns(context, scale, runsOf(curves), top, height),
+    draw: ({ context, scale, top }, curves) => drawRuns(context, scale, runsOf(curves), top, height, fills),
     captionsAt(timeS, curves) {
       const run = runsOf(curves)[lastAtOrBefore(runsOf(curves), timeS, ([startS]) => startS)];
       return run && timeS <= run[1] ? [{ text: plain(run[2]) }] : [];
@@ -82,9 +89,12 @@ function eventLane(title, events) {
     height,
     eventAt,
     draw({ context, scale, top }) {
+      let paintedTo = -Infinity;
       for (const [index, event] of events.entries()) {
         const [left, right] = [xOf(scale, event.onset_s), xOf(scale, event.onset_s + event.duration_s)];
         if (right < 0 || left > scale.width) continue;
+        if (right - left < 1 && right < paintedTo) continue; // zoomed out, dozens share a pixel
+        paintedTo = left + 1;
         context.fillStyle = fillOf(event);
         context.fillRect(left, top, Math.max(right - left - 1, 2), height);
         const reach = event.duration_s
@@ -93,7 +103,7 @@ function eventLane(title, events) {
               xOf(scale, events[index + 1]?.onset_s ?? scale.endS),
               left + context.measureText(event.label).width + 18,
             );
-        if (reach - left > 30)
+        if (event.label && reach - left > 30)
           drawTag(context, labelOf(event), Math.max(left, 0), Math.min(reach, scale.width), top + height / 2);
       }
     },

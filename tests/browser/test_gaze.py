@@ -1,0 +1,132 @@
+import base64
+import json
+import re
+
+import cv2
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import assert_accessible, download_table, start_recording, stop_recording
+from tests.harness.irises import Portrait
+
+ACROSS = (0.08, 0.22, 0.5, 0.78, 0.92)
+DOWN = (0.08, 0.25, 0.32, 0.5, 0.75, 0.92)
+
+# A camera that shows the picture for the place of the calibration's dot, or else for `window.lookingAt`.
+CAMERA = """
+window.lookingAt = [0.5, 0.5];
+navigator.mediaDevices.getUserMedia = async () => {
+  const pictures = await Promise.all(PICTURES.map(async ([x, y, jpeg]) => {
+    const bytes = Uint8Array.from(atob(jpeg), (letter) => letter.charCodeAt(0));
+    return { x, y, bitmap: await createImageBitmap(new Blob([bytes])) };
+  }));
+  const { width, height } = pictures[0].bitmap;
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  setInterval(() => {
+    const dot = document.querySelector("#calibration-dot").getBoundingClientRect();
+    const [x, y] = dot.width
+      ? [(dot.x + dot.width / 2) / innerWidth, (dot.y + dot.height / 2) / innerHeight]
+      : window.lookingAt;
+    const distance = (picture) => Math.hypot(picture.x - x, picture.y - y);
+    const nearest = pictures.reduce((best, each) => (distance(each) < distance(best) ? each : best));
+    canvas.getContext("2d").drawImage(nearest.bitmap, 0, 0);
+  }, 66);
+  return canvas.captureStream();
+};
+"""
+
+
+@pytest.fixture(scope="module")
+def sitter(data):
+    return next(iter(Portrait.all_in(data / "london").values()))
+
+
+@pytest.fixture
+def record(server, open_page, sitter):
+    """Starts recording someone whose eyes can look at the given places, in shares of the screen."""
+
+    def jpeg(x, y):
+        # The camera faces the sitter, so the screen's right is the picture's left.
+        pixels = sitter.looking((0.5 - x) * 0.12 * sitter.eye_distance_px, (y - 0.5) * 0.08 * sitter.eye_distance_px)
+        return base64.b64encode(cv2.imencode(".jpg", pixels[..., ::-1])[1]).decode()
+
+    def record(places):
+        page = open_page()
+        page.add_init_script(CAMERA.replace("PICTURES", json.dumps([(x, y, jpeg(x, y)) for x, y in places])))
+        start_recording(page, server.url)
+        return page
+
+    return record
+
+
+def begin_calibrating(page, method):
+    page.get_by_role("button", name="Calibrate gaze").click()
+    page.get_by_label("diagonal").fill("15")
+    page.get_by_label("Method").select_option(method)
+    page.get_by_role("button", name="Begin").click()
+    expect(page.locator("#calibration-dot")).to_be_visible()
+
+
+def look_at(page, x, y):
+    """Waits until the live dot is there, to within a sixth of the screen, and stays for a fixation."""
+    page.evaluate("place => { window.lookingAt = place }", [x, y])
+    for _ in range(100):
+        box, size = page.locator("#gaze-dot").bounding_box(), page.viewport_size
+        if box and max(abs(box["x"] / size["width"] - x), abs(box["y"] / size["height"] - y)) < 1 / 6:
+            return page.wait_for_timeout(1200)
+        page.wait_for_timeout(200)
+    pytest.fail(f"The gaze dot is at {box}")
+
+
+def picture_of_gaze(page):
+    return page.locator("#gaze-base").evaluate(
+        "async (canvas) => { await new Promise(requestAnimationFrame); return canvas.toDataURL() }"
+    )
+
+
+def test_gaze_is_calibrated_checked_followed_and_reviewed(record):
+    page = record([(x, y) for x in ACROSS for y in DOWN])
+    begin_calibrating(page, "regularised")
+    expect(page.locator("#accuracy")).to_contain_text("°", timeout=90_000)
+    expect(page.locator("#calibration-verdict")).to_have_text(re.compile("is (good|poor)"))
+    accuracy = page.locator("#accuracy").inner_text()
+    page.get_by_role("button", name="Continue").click()
+
+    look_at(page, 0.22, 0.25)
+    look_at(page, 0.78, 0.75)
+    expect(page.locator("#evidence")).to_contain_text("gaze validity: good")
+    page.get_by_label("Show the gaze dot").uncheck()
+    expect(page.locator("#gaze-dot")).to_be_hidden()
+    page.evaluate("document.exitFullscreen()")
+    expect(page.locator("#calibration-news")).to_contain_text("ended because the page left full screen")
+    expect(page.locator("#evidence")).not_to_contain_text("gaze validity: good")
+    stop_recording(page)
+
+    expect(page.locator("#gaze tbody")).to_contain_text(accuracy)
+    expect(page.locator("#gaze-caption")).to_contain_text(re.compile(r"\d+ fixations .* Timing resolution: \d+ ms"))
+    scan_path = picture_of_gaze(page)
+    page.get_by_label("Heat map").check()
+    assert picture_of_gaze(page) != scan_path
+    page.get_by_label("Kind of event").select_option("fixation")
+    fixations = download_table(page, "events.csv").query("kind == 'fixation'")
+    expect(page.locator("#episodes tbody tr")).to_have_count(len(fixations))
+    assert fixations.x_px.min() < 0.4 * 1280
+    assert fixations.x_px.max() > 0.6 * 1280
+    assert_accessible(page)
+
+
+def test_a_calibration_can_be_cancelled_and_one_in_which_the_eyes_never_moved_is_rejected(record):
+    page = record([(0.5, 0.5)])
+    begin_calibrating(page, "five_point")
+    page.keyboard.press("Escape")
+    expect(page.locator("#calibration-news")).to_contain_text("cancelled")
+
+    begin_calibrating(page, "five_point")
+    expect(page.locator("#calibration-verdict")).to_have_text("The calibration was rejected", timeout=90_000)
+    expect(page.get_by_role("button", name="Repeat")).to_be_focused()
+    page.get_by_role("button", name="Continue").click()
+    stop_recording(page)
+
+    expect(page.locator("#gaze tbody tr")).to_contain_text(["rejected"])
+    expect(page.locator("#gaze tbody tr")).to_have_count(1)
+    assert download_table(page, "frames.csv").gaze_x_px.isna().all()
