@@ -7,6 +7,7 @@ UNKNOWN = "unknown"
 
 SINGLETONS = tuple(1 << index for index in range(len(EXPRESSIONS)))
 NEUTRAL, SMILE, SURPRISE, DISGUST, ANGER, SADNESS, FEAR = SINGLETONS
+EVERYTHING = sum(SINGLETONS)
 
 
 @cache

@@ -12,15 +12,19 @@ from analysis.expression.background import Cues
 from analysis.expression.blinks import LONGEST_BLINK_S, BlinkBridge
 from analysis.expression.classifiers.interface import Verdict
 from analysis.expression.episodes import LONGEST_BREAK_S, Episode, EpisodeFinder
-from analysis.expression.labels import EXPRESSIONS, NEUTRAL, SINGLETONS, label_of
+from analysis.expression.labels import EVERYTHING, EXPRESSIONS, NEUTRAL, SINGLETONS, label_of
 from analysis.expression.models import Model
 from analysis.expression.neutral import Neutral, Origin
+from analysis.expression.speech import Speech, without_speech
 from analysis.expression.states import DISTANCES, state_at
 from analysis.face.observation import Face
 
 __all__ = ["DISTANCES", "Episode", "ExpressionReader", "ExpressionReading"]
 
 TRUST_IN_DOUBTED_NEUTRAL = 1 / 3
+TRUST_IN_MOVING_MOUTH = 0.4
+TRUST_IN_SPEECH = 0.8
+SPEAKING = "speaking"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +38,7 @@ class ExpressionReading:
     masses: tuple[tuple[str, float], ...]  # the heaviest first
     states: tuple[str, ...]  # of DISTANCES
     words: str
+    verdict: Verdict
 
     @classmethod
     def of(cls, verdict: Verdict, cues: Cues) -> Self:
@@ -52,6 +57,7 @@ class ExpressionReading:
             ),
             states=tuple(map(state_at, cues.levels)),
             words=verdict.words,
+            verdict=verdict,
         )
 
 
@@ -67,16 +73,16 @@ class ExpressionReader:
         self._since_s: float | None = None
         self._last_s = -math.inf
 
-    def read(self, time_s: float, face: Face) -> ExpressionReading:
+    def read(self, time_s: float, face: Face, speech: Speech = Speech.NONE) -> ExpressionReading:
         """Read the next usable frame."""
         self.advance(time_s)
         if self._since_s is None:
             self._since_s = time_s
         self._last_s = time_s
         appearance = self._blinks.pass_through(time_s, Appearance.of(face))
-        verdict, cues = self._weigh(self._against_neutral, time_s, appearance, self._rest)
+        verdict, cues = self._weigh(self._against_neutral, time_s, appearance, self._rest, speech)
         if self._doubted:
-            second_opinion, cues = self._weigh(self._against_population, time_s, appearance, None)
+            second_opinion, cues = self._weigh(self._against_population, time_s, appearance, None, speech)
             verdict = _either(verdict, second_opinion)
         reading = ExpressionReading.of(verdict, cues)
         self._episodes.add(time_s, verdict.answer, reading.pignistic, math.hypot(*cues.change.tolist()))
@@ -115,12 +121,28 @@ class ExpressionReader:
         return max(self._since_s, (self._last_s if away_since_s is None else away_since_s) - reach_s)
 
     def _weigh(
-        self, recent: deque[Cues], time_s: float, face: Appearance, rest: Appearance | None
+        self, recent: deque[Cues], time_s: float, face: Appearance, rest: Appearance | None, speech: Speech
     ) -> tuple[Verdict, Cues]:
         recent.append(self._model.background.cues(face, rest, time_s))
         while len(recent) > 1 and recent[1].time_s <= time_s - self._model.method.memory_s:
             recent.popleft()
-        return self._model.method.weigh(recent), recent[-1]
+        weigh, cues_of = self._model.method.weigh, self._model.background.cues
+        if speech is Speech.NONE:
+            return weigh(recent), recent[-1]
+        muted = [cues_of(without_speech(each.face, each.rest), rest, each.time_s) for each in recent]
+        verdict = _in_speech(weigh(muted)) if speech is Speech.SURE else _perhaps_speech(weigh(recent), weigh(muted))
+        return verdict, recent[-1]
+
+
+def _in_speech(muted: Verdict) -> Verdict:
+    """What the mouth would have shown is not known, so some belief is left open."""
+    words = SPEAKING if muted.answer == NEUTRAL else f"{muted.words}, {SPEAKING}"
+    return Verdict(belief.discount(muted.masses, TRUST_IN_SPEECH, EVERYTHING), muted.answer, words)
+
+
+def _perhaps_speech(whole: Verdict, muted: Verdict) -> Verdict:
+    words = muted.words if whole.answer == NEUTRAL else whole.words
+    return Verdict(belief.mix(whole.masses, muted.masses, TRUST_IN_MOVING_MOUTH), whole.answer | muted.answer, words)
 
 
 def _either(by_neutral: Verdict, by_population: Verdict) -> Verdict:
