@@ -26,7 +26,7 @@ from analysis.media.video import Video
 from analysis.timeline.interpreter import Interpreter
 from analysis.timeline.log import Frame
 from analysis.timeline.neutrals import pictured_neutral
-from analysis.timeline.observing import FRAMES_PER_CHUNK
+from analysis.timeline.observing import RECORDS_PER_CHUNK
 from analysis.timeline.signal import Basis
 
 _CLIP = "videos/single_face.mp4"
@@ -40,9 +40,9 @@ def own_cpu_s(frames: NDArray[np.uint8]) -> float:
     trail = follow(Trail(), first, 0.0)
     interpreter = Interpreter(Basis(model, pictured_neutral(first, model)))
     start_s = time.process_time()
-    for start in range(0, len(frames), FRAMES_PER_CHUNK):
+    for start in range(0, len(frames), RECORDS_PER_CHUNK):
         run = []
-        for index, pixels in enumerate(frames[start : start + FRAMES_PER_CHUNK], start):
+        for index, pixels in enumerate(frames[start : start + RECORDS_PER_CHUNK], start):
             observation = locator.observe(Picture.whole(pixels), trail.hint, survey=False)
             if observation.face is None:
                 sys.exit("Mien lost the face.")

@@ -42,7 +42,7 @@ def _face_in(pixels: Pixels) -> Face:
 
 def _on_a_head(faces: list[Face], clip: Path) -> None:
     with Video(clip) as video:
-        frames = [frame for run in observe_video(video, get_locator()) for frame in run if 34 <= frame.time_s <= 43.5]
+        frames = [frame for frame in observe_video(video, get_locator()) if 34 <= frame.time_s <= 43.5]
     jitter = jitter_of([frame.observation.face for frame in frames if frame.observation and frame.observation.face])
     random, errors_deg, rejected = np.random.default_rng(0), defaultdict(list), dict.fromkeys(MAPPINGS, 0)
     for seed, face in enumerate(faces):

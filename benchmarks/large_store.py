@@ -32,7 +32,7 @@ def fill(clip: Path, password: str, minutes: Sequence[int], sessions: int) -> di
     """Return the long sessions' addresses, by their length in minutes."""
     call_command("migrate", verbosity=0)
     with Video(clip) as video:
-        frames = [frame for run in observe_video(video, get_locator()) for frame in run]
+        frames = list(observe_video(video, get_locator()))
     with transaction.atomic():
         owner = Owner.objects.create(user=User.objects.create_user("benchmark", password=password))
         addresses = {length: _record(owner, frames, 60 * length).get_absolute_url() for length in minutes}
@@ -44,7 +44,7 @@ def _record(owner: Owner, frames: Sequence[Frame], seconds: int) -> Session:
     model = load_model()
     interpreter = Interpreter(Basis(model, found_neutral(frames, model)))
     session = Session.objects.create(owner=owner, state=Session.State.RECORDING)
-    timeline = Timeline.begin(session, StoredModel.keep(model), interpreter.layout)
+    timeline = Timeline.begin(session, StoredModel.keep(model))
     for second in range(seconds):
         indices = range(second * _RATE, (second + 1) * _RATE)
         run = [Frame(index / _RATE, index, frames[index % len(frames)].observation) for index in indices]

@@ -12,7 +12,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
-    """Each pytest process has a data folder of its own already, and the servers that it starts must find its database."""
+    """Each pytest process has a data folder of its own, and the servers that it starts must find its database."""
 
 
 @pytest.fixture(scope="session")

@@ -23,7 +23,7 @@ from analysis.expression.classifiers.weighted_hosvd import WeightedHosvdClassifi
 from analysis.expression.head_motion import HeadMotion
 from analysis.expression.measures import NAMES
 from analysis.expression.neutral import Neutral, Origin
-from analysis.expression.plain import Data
+from analysis.expression.plain import Data, HasData
 from analysis.expression.samples import Sample, with_own_neutral
 
 
@@ -185,7 +185,7 @@ def load_model(name: str = DEFAULT_CLASSIFIER) -> Model:
     return read_model((SHIPPED_DIR / f"{name}.json").read_bytes())
 
 
-def model_text(model: Model) -> str:
+def model_text(model: HasData) -> str:
     """Return a model as JSON, with each row of numbers on one line."""
     text = json.dumps(model.to_data(), indent=1)
     return re.sub(r"\[\n[-+.,\de\s]+\]", lambda row: json.dumps(json.loads(row[0])), text) + "\n"

@@ -1,7 +1,7 @@
 """Arrays as plain values, for models that are stored as JSON and read by people."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,10 @@ LEAST_VARIANCE, LARGEST_VARIANCE = 1e-10, 100.0
 Array = NDArray[np.float64]
 Data = Mapping[str, Any]
 """A JSON object."""
+
+
+class HasData(Protocol):
+    def to_data(self) -> Data: ...
 
 
 def to_plain(values: ArrayLike) -> Any:

@@ -70,7 +70,9 @@ class Calibration:
         shift_cm = math.hypot(eyes.left_cm - seat.left_cm, eyes.up_cm - seat.up_cm, (eyes.depth_cm - seat.depth_cm) / 2)
         turn_deg = math.hypot(eyes.head_yaw_deg - seat.head_yaw_deg, eyes.head_pitch_deg - seat.head_pitch_deg)
         strain = max(shift_cm / leeway_cm, turn_deg / leeway_deg)
-        return Validity.GOOD if strain <= 1 else Validity.LOWERED if strain <= 3 else Validity.ENDED
+        if strain > 3:
+            return Validity.ENDED
+        return Validity.GOOD if strain <= 1 and self.verdict is Verdict.GOOD else Validity.LOWERED
 
     @property
     def px_per_deg(self) -> float:
@@ -90,7 +92,7 @@ class Calibration:
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
-        parts = {
+        parts: dict[str, Any] = {
             "screen": Screen(**data["screen"]),
             "targets": tuple(Target(**each | {"role": Role(each["role"])}) for each in data["targets"]),
             "verdict": Verdict(data["verdict"]),

@@ -56,6 +56,10 @@ class Observation:
     face_count: int | None  # None unless the whole picture was searched
 
 
+NO_PICTURE = Observation("none", 0, 0, None, None)
+"""Stands in for the frames of a file that has only sound."""
+
+
 def snap_to_grid(landmarks: NDArray[np.floating]) -> tuple[Landmarks, float]:
     """Return the landmarks on a grid no coarser than 0.001 of the eye distance, and the grid's step.
 

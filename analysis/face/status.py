@@ -20,6 +20,7 @@ class Status(StrEnum):
     COVERED = "covered"
     NO_NEUTRAL = "no_neutral"
     LOST = "lost"
+    NO_PICTURE = "no_picture"
 
 
 MEANING: dict[Status, str] = {
@@ -34,6 +35,7 @@ MEANING: dict[Status, str] = {
     Status.COVERED: "something hides the eyes or the mouth",
     Status.NO_NEUTRAL: "there is no face at rest to compare with yet",
     Status.LOST: "the frame was lost before it could be analysed",
+    Status.NO_PICTURE: "there is only sound",
 }
 
 
@@ -67,7 +69,7 @@ _CHECKS = (
 def status_of(observation: Observation) -> Status:
     face = observation.face
     if face is None:
-        return Status.NO_FACE
+        return Status.NO_FACE if observation.width_px else Status.NO_PICTURE
     return next((check.status for check in _CHECKS if not check.passes(face, check.refuse_at)), Status.OK)
 
 

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from analysis.errors import MienError
+from analysis.media.sound import SOUND_SUFFIXES
 from analysis.media.still import STILL_SUFFIXES
 from analysis.media.video import VIDEO_SUFFIXES
+
+SUFFIXES = STILL_SUFFIXES | VIDEO_SUFFIXES | SOUND_SUFFIXES
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +24,7 @@ class Input:
 
 
 def find_inputs(paths: Sequence[Path]) -> tuple[list[Input], list[Input]]:
-    """Return the files to analyse, and those in the folders that are neither videos nor pictures."""
+    """Return the files to analyse, and those in the folders that are of no kind that Mien reads."""
     if missing := [path for path in paths if not path.exists()]:
         raise MienError(f"There is no file or folder {missing[0]}.")
     paths = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (resolve() would rename links)
@@ -30,10 +33,10 @@ def find_inputs(paths: Sequence[Path]) -> tuple[list[Input], list[Input]]:
     wanted: list[Input] = []
     others: list[Input] = []
     for file in files:
-        is_wanted = file.suffix.lower() in STILL_SUFFIXES | VIDEO_SUFFIXES or file in paths
+        is_wanted = file.suffix.lower() in SUFFIXES or file in paths
         (wanted if is_wanted else others).append(Input(file, file.relative_to(common).as_posix()))
     if not wanted:
-        raise MienError(f"There are no videos or pictures in {common}.")
+        raise MienError(f"There are no videos, pictures or sounds in {common}.")
     return wanted, others
 
 

@@ -31,6 +31,10 @@ av.logging.set_level(av.logging.ERROR)  # some containers report a torn ending o
 av.logging.set_skip_repeated(False)
 
 
+class NoPictureError(MienError):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
 class VideoFrame:
     index: int
@@ -43,7 +47,7 @@ def open_container(file: BinaryIO) -> InputContainer:
         with av.logging.Capture():
             return av.open(file, "r", options=_CONTAINER_OPTIONS, metadata_errors="replace")
     except (av.FFmpegError, OSError):
-        raise MienError(
+        raise NoPictureError(
             "This is not a video that Mien reads (such as MP4, MOV, WebM, AVI, MKV or FLV), "
             "or it was cut off before its index was written."
         ) from None
@@ -108,7 +112,7 @@ class Video:
             stream.codec_context.thread_count = 1
             stream.codec_context.options = {"max_pixels": str(2 * MAX_PIXELS)}  # the size may change midway
             return stream
-        raise MienError("The file holds no video that Mien can decode.")
+        raise NoPictureError("The file holds no video that Mien can decode.")
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         for packet in self._packets():

@@ -61,5 +61,7 @@ def _start_child(analyser: FileAnalyser, shares: "Array[c_double]") -> None:
 def _analyse(place: int, file: Input, wish: NeutralWish) -> AnalysedFile:
     try:
         return _analyser.analyse(file, wish, lambda share: _shares.__setitem__(place, share))
+    except OSError as error:
+        raise MienError(f"The file cannot be read, or its results cannot be written: {error.strerror}.") from error
     finally:
         _shares[place] = 1.0

@@ -1,4 +1,4 @@
-"""From a video or a picture on disk to a timeline that can be exported, with no database."""
+"""From a video, a picture or a sound on disk to a timeline that can be exported, with no database."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,6 @@ from analysis.expression.models import Model
 from analysis.expression.neutral import Neutral
 from analysis.face.locators import Locator
 from analysis.media.inputs import Input
-from analysis.media.video import Video
 from analysis.timeline.annotations import with_annotations
 from analysis.timeline.export.source import Provenance, Source
 from analysis.timeline.interpreter import Interpreter
@@ -18,13 +17,16 @@ from analysis.timeline.layout import Event, Layout
 from analysis.timeline.log import Frame, Record
 from analysis.timeline.log_format import decode_log, encode_log
 from analysis.timeline.neutrals import chosen_neutral, found_neutral
-from analysis.timeline.observing import observe_still, observe_video
+from analysis.timeline.observing import Footage, observe_still
 from analysis.timeline.readings import Readings
-from analysis.timeline.signal import Basis
+from analysis.timeline.signal import Basis, Family
+from analysis.timeline.signals import WITHOUT_SOUND, signals_of
 from analysis.timeline.spool import Spool
+from analysis.voice.models import load_voice_model
+from analysis.voice.statistics import OwnVoice
 
-NeutralWish = Neutral | tuple[float, float] | None
-"""A neutral, a span of each video to take it from, or None to find one."""
+NeutralWish = Neutral | OwnVoice | tuple[float, float] | None
+"""A neutral, or a span of each video to take it from. With None, or only the speaker's voice, one is found."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,25 +63,27 @@ class FileAnalyser:
         if file.is_still:
             log.write([encode_log([Frame(0.0, 0, observe_still(file.path, self.locator))])])
             neutral = wish if isinstance(wish, Neutral) else self.model.population_neutral
-            return self._read(file, log, neutral, None, folder)
+            return self._read(file, log, Basis(self.model, neutral), None, folder)
 
-        with Video(file.path) as video:
+        with Footage(lambda: file.path.open("rb")) as footage:
 
             def chunks() -> Iterator[bytes]:
-                for frames in observe_video(video, self.locator):
-                    on_progress(video.progress)
-                    yield encode_log(frames)
+                for records in footage.observe(self.locator):
+                    on_progress(footage.progress)
+                    yield encode_log(records)
 
             log.write(chunks())
-        return self._read(file, log, self._neutral(log, wish), video.damage, folder)
+        own_voice, voice_model = wish if isinstance(wish, OwnVoice) else None, load_voice_model()
+        basis = Basis(self.model, self._neutral(log, wish), None, voice_model if footage.has_sound else None, own_voice)
+        return self._read(file, log, basis, footage.damage, folder)
 
     def _neutral(self, log: Spool, wish: NeutralWish) -> Neutral | None:
         if isinstance(wish, tuple):
             return chosen_neutral(_records(log), *wish, self.model)
-        return wish or found_neutral(_records(log), self.model)
+        return wish if isinstance(wish, Neutral) else found_neutral(_records(log), self.model)
 
-    def _read(self, file: Input, log: Spool, neutral: Neutral | None, damage: str | None, folder: Path) -> AnalysedFile:
-        interpreter = Interpreter(Basis(self.model, neutral))
+    def _read(self, file: Input, log: Spool, basis: Basis, damage: str | None, folder: Path) -> AnalysedFile:
+        interpreter = Interpreter(basis, signals_of(tuple(Family) if basis.voice_model else WITHOUT_SOUND))
         layout = interpreter.layout
         events: list[Event] = []
 
@@ -91,10 +95,11 @@ class FileAnalyser:
 
         readings = Spool(folder / "readings")
         readings.write(chunks())
-        model = self.model
-        neutrals = [neutral] if neutral else []
+        model, voice = self.model, basis.voice_model
+        neutrals = [basis.neutral] if basis.neutral else []
         provenance = Provenance(
-            VERSION, self.locator.name, model.classifier, model.digest, model.fitted_on, neutrals, damage
+            *(VERSION, self.locator.name, model.classifier, model.digest, model.fitted_on, neutrals, damage),
+            *((voice.digest, voice.fitted_on, basis.own_voice is not None) if voice else ()),
         )
         return AnalysedFile(file.name, layout, provenance, log, readings, events)
 

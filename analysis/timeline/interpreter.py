@@ -7,16 +7,26 @@ from typing import Any
 
 from analysis.face.status import MEANING, Status, status_of
 from analysis.timeline.layout import Cell, Column, Event, EventKind, Layout
-from analysis.timeline.log import CalibrationChoice, Frame, GapCause, Interruption, NeutralChoice, Record, Stop
+from analysis.timeline.log import (
+    CalibrationChoice,
+    Frame,
+    GapCause,
+    Interruption,
+    NeutralChoice,
+    Record,
+    Stop,
+    VoiceChoice,
+)
 from analysis.timeline.readings import Reading, Readings
 from analysis.timeline.signal import Basis, Moment, Signal
-from analysis.timeline.signals import SIGNALS
+from analysis.timeline.signals import WITHOUT_SOUND, signals_of
 
 LONGEST_INTERVAL_S = 2.0
 """Frames further apart than this have a gap between them, even if the log names no cause."""
 
 GAP = EventKind("gap", f"A time with no frames. The label is the cause: {', '.join(GapCause)}.", title="Gaps")
 
+_SILENT = tuple(signals_of(WITHOUT_SOUND))
 _FRAME_COLUMNS = (
     Column("frame", "The frame's number, from 0.", 0),
     Column("time_s", "When the frame was captured, from the start.", 4, "seconds"),
@@ -34,13 +44,18 @@ class Passage:
     events: list[Event]
 
 
+def layout_of(signals: Sequence[Signal[Any]]) -> Layout:
+    return Layout(
+        columns=(*_FRAME_COLUMNS, *(column for signal in signals for column in signal.columns)),
+        event_kinds=(*(kind for signal in signals for kind in signal.event_kinds), GAP),
+        lanes=tuple(lane for signal in signals for lane in signal.lanes),
+        methods=tuple(signal.method for signal in signals if signal.method),
+    )
+
+
 class Interpreter:
-    def __init__(self, basis: Basis, signals: Sequence[Signal[Any]] = SIGNALS) -> None:
-        self.layout = Layout(
-            columns=(*_FRAME_COLUMNS, *(column for signal in signals for column in signal.columns)),
-            event_kinds=(*(kind for signal in signals for kind in signal.event_kinds), GAP),
-            lanes=tuple(lane for signal in signals for lane in signal.lanes),
-        )
+    def __init__(self, basis: Basis, signals: Sequence[Signal[Any]] = _SILENT) -> None:
+        self.layout = layout_of(signals)
         self.basis = basis
         self.moment: Moment | None = None  # of the latest frame
         self._signals = signals
@@ -58,9 +73,10 @@ class Interpreter:
                 self._rows.append(self._read(record))
                 return self._rows[-1]
             case NeutralChoice(neutral=neutral):
-                self.interrupt()
                 self.basis = replace(self.basis, neutral=neutral)
-                self._readers = {signal: signal.start(self.basis) for signal in self._readers}
+                self._start_afresh()
+            case VoiceChoice(voice=voice):
+                self.basis = replace(self.basis, own_voice=voice)
             case CalibrationChoice(calibration=calibration):
                 self.basis = replace(self.basis, calibration=calibration)
             case Interruption(cause=cause):
@@ -98,6 +114,13 @@ class Interpreter:
         """A new interpreter that is fed the log from this time on ends up in the same state as this one."""
         times_s = [self._last_frame_s, *(reader.remembers_from_s for reader in self._readers.values())]
         return min((time_s for time_s in times_s if time_s is not None), default=0.0)
+
+    def _start_afresh(self) -> None:
+        for signal, reader in self._readers.items():
+            if not reader.outlasts_neutral:
+                reader.interrupt()
+                self._events += reader.events
+                self._readers[signal] = signal.start(self.basis)
 
     def _read(self, frame: Frame) -> Reading:
         interval_s = self._advance_to(frame.time_s)

@@ -20,6 +20,7 @@ class Column:
     unit: str = ""
     title: str = ""  # a column with a title is summarised on the session's page
     levels: tuple[str, ...] = ()  # what a text column can hold, if summaries are to give the time in each
+    is_of_face: bool = True  # so that its mean is over the frames whose face was read
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "levels", tuple(map(str, self.levels)))
@@ -70,6 +71,7 @@ class Layout:
     columns: tuple[Column, ...]
     event_kinds: tuple[EventKind, ...]
     lanes: tuple[Lane, ...]
+    methods: tuple[str, ...] = ()  # sentences for a methods section
 
     @property
     def lane_columns(self) -> list[str]:
@@ -90,4 +92,5 @@ class Layout:
                 Lane(lane["title"], tuple(lane["columns"]), lane["bounds"] and tuple(lane["bounds"]), lane["is_shown"])
                 for lane in data["lanes"]
             ),
+            methods=tuple(data["methods"]),
         )

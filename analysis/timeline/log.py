@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
+from numpy.typing import NDArray
+
 from analysis.expression.neutral import Neutral
 from analysis.eyes.calibration import Calibration
 from analysis.face.observation import Observation
+from analysis.voice.statistics import OwnVoice
 
 
 class GapCause(StrEnum):
@@ -25,6 +29,23 @@ class Frame:
     index: int
     observation: Observation | None  # None when no worker answered
     skipped: int = 0  # the camera's frames just before this one that were not sent
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sound:
+    """The features of a moment of sound, a row for each hundredth of a second. They do not hold its words."""
+
+    time_s: float  # its place in the log: the time of a frame beside it
+    first_s: float  # of its first row
+    rows: NDArray[np.int16]
+
+
+@dataclass(frozen=True, slots=True)
+class VoiceChoice:
+    """From here on, the voice is heard as change from the speaker's own."""
+
+    time_s: float
+    voice: OwnVoice | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,4 +79,4 @@ class Stop:
     time_s: float
 
 
-Record = Frame | NeutralChoice | CalibrationChoice | Interruption | Stop
+Record = Frame | Sound | VoiceChoice | NeutralChoice | CalibrationChoice | Interruption | Stop

@@ -12,8 +12,19 @@ from analysis.expression.neutral import Neutral
 from analysis.eyes.calibration import Calibration
 from analysis.face.landmarks import LANDMARK_COUNT, Landmarks
 from analysis.face.observation import Face, Observation, Pose, Quality, Texture
-from analysis.timeline.log import CalibrationChoice, Frame, GapCause, Interruption, NeutralChoice, Record, Stop
+from analysis.timeline.log import (
+    CalibrationChoice,
+    Frame,
+    GapCause,
+    Interruption,
+    NeutralChoice,
+    Record,
+    Sound,
+    Stop,
+    VoiceChoice,
+)
 from analysis.timeline.packing import pack, pack_integers, unpack_integers, unpacked
+from analysis.voice.statistics import OwnVoice
 
 VERSION = 1
 
@@ -67,6 +78,10 @@ def _record_data(record: Record) -> dict[str, Any]:
         case Frame(time_s, index, observation, skipped):
             seen = observation and _observation_data(observation)
             return {"type": "frame", "time_s": time_s, "index": index, "skipped": skipped, "observation": seen}
+        case Sound(time_s, first_s, rows):
+            return {"type": "sound", "time_s": time_s, "first_s": first_s, "features": rows.T.tolist()}
+        case VoiceChoice(time_s, voice):
+            return {"type": "voice", "time_s": time_s, "voice": voice and voice.to_data()}
         case NeutralChoice(time_s, neutral):
             return {"type": "neutral", "time_s": time_s, "neutral": neutral and neutral.to_data()}
         case CalibrationChoice(time_s, calibration):
@@ -82,6 +97,10 @@ def _record(data: dict[str, Any], grids: Iterator[Landmarks]) -> Record:
         case "frame":
             observation = data["observation"] and _observation(data["observation"], grids)
             return Frame(data["time_s"], data["index"], observation, data["skipped"])
+        case "sound":
+            return Sound(data["time_s"], data["first_s"], np.array(data["features"], np.int16).T)
+        case "voice":
+            return VoiceChoice(data["time_s"], data["voice"] and OwnVoice.from_data(data["voice"]))
         case "neutral":
             return NeutralChoice(data["time_s"], data["neutral"] and Neutral.from_data(data["neutral"]))
         case "calibration":

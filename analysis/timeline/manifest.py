@@ -12,6 +12,7 @@ from difflib import get_close_matches
 from pathlib import PurePosixPath
 
 from analysis.errors import MienError
+from analysis.media.sound import SOUND_SUFFIXES
 from analysis.media.still import STILL_SUFFIXES
 from analysis.tables import Row, naming, read_table
 from analysis.timeline.neutrals import check_span
@@ -142,13 +143,13 @@ def _neutral(row: Row, name: str, files: _Files) -> tuple[float, float] | str | 
     text = row["neutral"]
     if text.lower() in _NOT_GIVEN:
         return None
-    if _is_picture(text):
+    if PurePosixPath(text).suffix.lower() in STILL_SUFFIXES | SOUND_SUFFIXES:
         return files.named_in(row, "neutral")
     with naming(f"Line {row.line}"):
         span = span_of(text)
     if span is None:
         raise row.error(
-            f"the neutral {text!r} is neither a picture nor a span in seconds. "
+            f"the neutral {text!r} is neither a picture, a sound nor a span in seconds. "
             "Write a span as 1-2 s, which a spreadsheet does not turn into a date."
         )
     if _is_picture(name):

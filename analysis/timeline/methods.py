@@ -3,20 +3,22 @@
 import re
 
 from analysis.timeline.export.source import Provenance
+from analysis.timeline.layout import Layout
 from analysis.timeline.neutrals import describe_neutral
 from analysis.timeline.summary import Summary
 
 
-def methods_paragraph(provenance: Provenance, summary: Summary) -> str:
+def methods_paragraph(provenance: Provenance, layout: Layout, summary: Summary) -> str:
     sentences = [
         f"Facial expression was measured with Mien {provenance.mien_version}.",
         f"Landmarks were looked for in {summary.frames:,} frames by the locator “{provenance.locator}”.",
-        "Distances between them were compared with the face at rest, the neutral, and turned into belief about seven "
-        "expressions in the Transferable Belief Model (Hammal 2006), so that an answer may name several or none.",
+        *layout.methods,
         *map(describe_neutral, provenance.neutrals),
         f"The classifier was “{provenance.classifier}”, with the model {provenance.model_digest[:12]}.",
         re.sub("^Fitted", "It was fitted", provenance.fitted_on),
     ]
+    if provenance.voice_model_digest:
+        sentences.append(f"The voice model was {provenance.voice_model_digest[:12]}. {provenance.voice_fitted_on}")
     if summary.duration_s:
         sentences.append(
             f"Of {summary.duration_s:.1f} s, {summary.usable_s:.1f} s gave a reading; the rest is left out of all "

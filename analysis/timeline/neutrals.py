@@ -1,14 +1,22 @@
 """The ways to get a neutral from a log or a picture."""
 
-from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, takewhile
+from pathlib import PurePath
+from typing import BinaryIO
 
 from analysis.errors import MienError
 from analysis.expression.models import Model
 from analysis.expression.neutral import Neutral, NeutralSearch, Origin, neutral_from
+from analysis.face.locators import Locator
 from analysis.face.observation import Face, Observation
 from analysis.face.status import MEANING, Status, status_of
+from analysis.media.sound import SOUND_SUFFIXES
+from analysis.tables import naming
 from analysis.timeline.log import Frame, Record
+from analysis.timeline.observing import Footage, observe_still
+from analysis.timeline.own_voice import own_voice_in
+from analysis.voice.statistics import OwnVoice
 
 LONGEST_SPAN_S = 60.0
 
@@ -48,6 +56,16 @@ def pictured_neutral(observation: Observation, model: Model) -> Neutral:
     if status is not Status.OK or observation.face is None:
         raise MienError(f"This picture cannot be the neutral: {MEANING[status]}.")
     return neutral_from([observation.face], Origin.PICTURE, None, model)
+
+
+def neutral_in(name: str, open_file: Callable[[], BinaryIO], locator: Locator, model: Model) -> Neutral | OwnVoice:
+    """Return the face at rest in a picture, or the speaker's own voice in a sound file."""
+    with naming(name):
+        if PurePath(name).suffix.lower() in SOUND_SUFFIXES:
+            with Footage(open_file) as footage:
+                return own_voice_in(chain.from_iterable(footage.observe(locator)))
+        with open_file() as file:
+            return pictured_neutral(observe_still(file, locator), model)
 
 
 def describe_neutral(neutral: Neutral) -> str:

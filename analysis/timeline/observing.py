@@ -1,32 +1,109 @@
-"""Files as logs: the same records that a camera would have given."""
+"""Files as logs: the same records that a camera and a microphone would have given."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from itertools import islice
+from math import inf
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
+from analysis.errors import MienError
 from analysis.face.locators import Locator
-from analysis.face.observation import Observation
+from analysis.face.observation import NO_PICTURE, Observation
 from analysis.face.picture import Picture
 from analysis.face.tracker import Tracker
+from analysis.media import sound as sounds
 from analysis.media.still import read_still
-from analysis.media.video import Video
-from analysis.timeline.log import Frame
+from analysis.media.video import NoPictureError, Video
+from analysis.timeline.log import Frame, Record, Sound
+from analysis.voice.features import HOP_S, ROW_CENTRE_S, rows_of
 
-FRAMES_PER_CHUNK = 30
+RECORDS_PER_CHUNK = 36
+_SOUND_AHEAD_S = 0.05
+_STEP_WITHOUT_PICTURE_S = 0.04
 
 
 def observe_still(source: Path | BinaryIO, locator: Locator) -> Observation:
     return locator.observe(Picture.whole(read_still(source)), None, survey=True)
 
 
-def observe_video(video: Video, locator: Locator) -> Iterator[list[Frame]]:
-    """Yield the video's frames in runs of a size to store as one chunk."""
+def observe_video(video: Video, locator: Locator) -> Iterator[Frame]:
     tracker = Tracker(locator)
-    run: list[Frame] = []
     for frame in video:
-        run.append(Frame(frame.time_s, frame.index, tracker.observe(Picture.whole(frame.pixels), frame.time_s)))
-        if len(run) == FRAMES_PER_CHUNK:
+        yield Frame(frame.time_s, frame.index, tracker.observe(Picture.whole(frame.pixels), frame.time_s))
+
+
+class Footage:
+    """A file with pictures, sound or both. Sound alone gets frames with no picture, so that it has rows and lanes."""
+
+    def __init__(self, open_file: Callable[[], BinaryIO], *, with_sound: bool = True) -> None:
+        self._video: Video | None = None
+        self._sound: sounds.Sound | None = None
+        with ExitStack() as stack:
+            if with_sound and sounds.has_sound(file := stack.enter_context(open_file())):
+                self._sound = stack.enter_context(sounds.Sound(file))
+            try:
+                self._video = stack.enter_context(Video(stack.enter_context(open_file())))
+            except NoPictureError:
+                if self._sound is None:
+                    raise
+            self._resources = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._resources.close()
+
+    @property
+    def has_sound(self) -> bool:
+        return self._sound is not None
+
+    @property
+    def progress(self) -> float:
+        return self._parts[0].progress
+
+    @property
+    def damage(self) -> str | None:
+        return next(filter(None, (part.damage for part in self._parts)), None)
+
+    def observe(self, locator: Locator) -> Iterator[list[Record]]:
+        """Yield the log in runs of a size to store as one chunk."""
+        records = self._with_pictures(self._video, locator) if self._video else self._without_pictures()
+        while run := list(islice(records, RECORDS_PER_CHUNK)):
             yield run
-            run = []
-    if run:
-        yield run
+
+    @property
+    def _parts(self) -> list[Video | sounds.Sound]:
+        return [part for part in (self._video, self._sound) if part]
+
+    def _with_pictures(self, video: Video, locator: Locator) -> Iterator[Record]:
+        runs = rows_of(self._sound or ())
+        ahead, time_s = next(runs, None), 0.0
+
+        def heard_until(until_s: float) -> Iterable[Sound]:
+            nonlocal ahead
+            while ahead and (first_s := ahead[0] - video.origin_s) <= until_s:
+                early = max(int(-first_s // HOP_S) + (first_s < 0), 0)  # rows from before the first frame
+                if early < len(ahead[1]):
+                    yield Sound(time_s, first_s + early * HOP_S, ahead[1][early:])
+                ahead = next(runs, None)
+
+        for frame in observe_video(video, locator):
+            time_s = frame.time_s
+            yield from heard_until(time_s + _SOUND_AHEAD_S)
+            yield frame
+        yield from heard_until(inf)
+
+    def _without_pictures(self) -> Iterator[Record]:
+        index, step, origin_s = 0, 0, None
+        for first_s, rows in rows_of(self._sound or ()):
+            origin_s = first_s - ROW_CENTRE_S if origin_s is None else origin_s
+            first_s -= origin_s
+            step = max(step, int(first_s / _STEP_WITHOUT_PICTURE_S))
+            yield Sound(step * _STEP_WITHOUT_PICTURE_S, first_s, rows)
+            while (time_s := step * _STEP_WITHOUT_PICTURE_S) < first_s + len(rows) * HOP_S:
+                yield Frame(time_s, index, NO_PICTURE)
+                index, step = index + 1, step + 1
+        if origin_s is None:
+            raise MienError("No sound in this file could be decoded.")

@@ -23,7 +23,7 @@ def unpacked(version: int, chunk: bytes) -> Iterator[Any]:
         raise MienError("This was stored in a format that this version of Mien does not know. Upgrade Mien.")
     try:
         yield msgpack.unpackb(zlib.decompress(chunk[1:]))
-    except (zlib.error, LookupError, StopIteration, TypeError, ValueError) as error:
+    except (zlib.error, LookupError, OverflowError, StopIteration, TypeError, ValueError) as error:
         raise MienError("A stored chunk is damaged.") from error
 
 

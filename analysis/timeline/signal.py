@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from enum import StrEnum
+from typing import Any, ClassVar, Generic, TypeVar
 
 from analysis.expression.models import Model
 from analysis.expression.neutral import Neutral
@@ -10,9 +11,19 @@ from analysis.eyes.calibration import Calibration
 from analysis.face.observation import Face, Observation
 from analysis.face.status import Status
 from analysis.timeline.layout import Cell, Column, Event, EventKind, Lane
-from analysis.timeline.log import CalibrationChoice, NeutralChoice, Record
+from analysis.timeline.log import CalibrationChoice, NeutralChoice, Record, VoiceChoice
+from analysis.voice.models import VoiceModel
+from analysis.voice.statistics import OwnVoice
 
 T = TypeVar("T")
+
+
+class Family(StrEnum):
+    """What a session may measure beyond the face's landmarks and pose."""
+
+    EXPRESSION = "expression"
+    EYES = "eyes"
+    VOICE = "voice"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,11 +33,17 @@ class Basis:
     model: Model
     neutral: Neutral | None
     calibration: Calibration | None = None
+    voice_model: VoiceModel | None = None
+    own_voice: OwnVoice | None = None
 
     @property
     def choices(self) -> list[Record]:
         """The records that lead to this basis."""
-        return [NeutralChoice(0.0, self.neutral), CalibrationChoice(0.0, self.calibration)]
+        return [
+            NeutralChoice(0.0, self.neutral),
+            CalibrationChoice(0.0, self.calibration),
+            VoiceChoice(0.0, self.own_voice),
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +67,8 @@ class Moment:
 
 class Reader(Generic[T]):
     """Reads one signal from frames in order. A new one starts whenever the neutral changes."""
+
+    outlasts_neutral: ClassVar[bool] = False
 
     def __init__(self, basis: Basis) -> None:
         self.basis = basis
@@ -78,4 +97,6 @@ class Signal(Generic[T]):
     columns: dict[Column, Callable[[T], Cell]]
     event_kinds: tuple[EventKind, ...] = ()
     lanes: tuple[Lane, ...] = ()
-    needs: tuple["Signal[Any]", ...] = ()  # which read each frame before it does
+    needs: tuple["Signal[Any]", ...] = ()  # which read each frame before it does, if the session has them
+    families: frozenset[Family] = frozenset()  # all of which a session must allow
+    method: str = ""  # a sentence for a methods section

@@ -108,11 +108,12 @@ class Tally:
             for label, time_s in zip(labels[chosen].tolist(), within_s[chosen].tolist(), strict=True):
                 totals_s[label] += time_s
 
-        weights_s = is_read * (within_s + self._LEAST_WEIGHT_S * is_within)
+        spans_s = within_s + self._LEAST_WEIGHT_S * is_within
+        of_face = {column.name for column in block.columns if column.is_of_face}
         for name, values in block.numbers.items():
-            is_measured = ~np.isnan(values)
-            self._sums[name] += float(values[is_measured] @ weights_s[is_measured])
-            self._weights_s[name] += float(weights_s[is_measured].sum())
+            is_measured = ~np.isnan(values) & (is_read if name in of_face else True)
+            self._sums[name] += float(values[is_measured] @ spans_s[is_measured])
+            self._weights_s[name] += float(spans_s[is_measured].sum())
         for column in block.columns:
             texts = np.array(block.texts[column.name] if column.levels else ())
             for level in column.levels:

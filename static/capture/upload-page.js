@@ -4,8 +4,8 @@ import { find, pageData, showText } from "../common/dom.js";
 import { ask, Transfer } from "../uploads/transfer.js";
 import { Row } from "./upload-row.js";
 
-/** @typedef {{name: string, details: Record<string, string>, neutral_picture: string | null, has_markers: boolean}} Entry */
-/** @typedef {{file: File, neutralPicture?: File | undefined, details: Record<string, string>}} Item */
+/** @typedef {{name: string, details: Record<string, string>, neutral_file: string | null, has_markers: boolean}} Entry */
+/** @typedef {{file: File, neutralFile?: File | undefined, details: Record<string, string>}} Item */
 
 const form = find("#upload", HTMLFormElement);
 const files = find("#files", HTMLInputElement);
@@ -36,9 +36,9 @@ async function plan(chosen) {
   /** @type {{entries: Entry[]}} */
   const { entries } = await ask("POST", manifestUrl, body);
   find("#markers-note", HTMLElement).hidden = !entries.some((entry) => entry.has_markers);
-  return entries.map(({ name, details, neutral_picture: picture }) => ({
+  return entries.map(({ name, details, neutral_file: picture }) => ({
     file: /** @type {File} */ (byName.get(name)),
-    neutralPicture: byName.get(picture ?? ""),
+    neutralFile: byName.get(picture ?? ""),
     details,
   }));
 }
@@ -47,7 +47,7 @@ async function plan(chosen) {
  * @param {Item} item
  * @param {Row} row
  */
-async function send({ file, neutralPicture, details }, row) {
+async function send({ file, neutralFile, details }, row) {
   /** @type {Transfer[]} */
   const transfers = [];
   /** @param {File} each */
@@ -61,7 +61,7 @@ async function send({ file, neutralPicture, details }, row) {
 
   try {
     const fields = new URLSearchParams(details);
-    if (neutralPicture) fields.set("neutral_picture", await transfer(neutralPicture));
+    if (neutralFile) fields.set("neutral_file", await transfer(neutralFile));
     fields.set("file", await transfer(file));
     row.belongTo(await ask("POST", form.action, fields, { onWaiting: row.onWaiting }));
     watch(row);

@@ -15,4 +15,4 @@ def seen():
 @pytest.fixture(scope="session")
 def webcam_log(data):
     with Video(data / "videos" / "cap12_edit.webm") as video:
-        return [frame for run in observe_video(video, get_locator()) for frame in run]
+        return list(observe_video(video, get_locator()))

@@ -52,7 +52,7 @@ def sway(records):
 def lag_s(clip):
     """How much later the clip shows a movement than the session's log does."""
     with clip.playable.open() as file, Video(file) as video:
-        kept_s, kept_px = sway(frame for run in observe_video(video, get_locator()) for frame in run)
+        kept_s, kept_px = sway(observe_video(video, get_locator()))
     live_s, live_px = sway(clip.session.log())
     within = (live_s > clip.start_s) & (live_s < clip.start_s + clip.duration_s)
     lags_s = np.arange(-1, 1, 0.002)

@@ -34,7 +34,7 @@ _EYES = {
 
 
 def jitter_of(faces: Sequence[Face]) -> Array:
-    """Return how each landmark of a resting face strays from its running median over half a second, in eye distances."""
+    """Return how each landmark of a resting face strays from its median over half a second, in eye distances."""
     landmarks = np.array([face.landmarks for face in faces], np.float64)
     landmarks -= landmarks[:, [corner for _, corners in _EYES.values() for corner in corners]].mean(1, keepdims=True)
     strays = landmarks - median_filter(landmarks, (13, 1, 1))
@@ -88,7 +88,8 @@ class Onlooker:
         return calibrate(method, SCREEN, targets, seen)
 
     def _on_screen(self, place_px: complex) -> Array:
-        return np.array([SCREEN.width_px / 2 - place_px.real, place_px.imag, 0]) / SCREEN.px_per_cm - self._camera_cm
+        from_top_px = np.array([SCREEN.width_px / 2 - place_px.real, place_px.imag, 0])
+        return np.asarray(from_top_px / SCREEN.px_per_cm - self._camera_cm)
 
     def _seen(self, place_px: complex, sway_deg: Array, jitter: Array) -> Face:
         head = Rotation.from_rotvec(self._turn_deg + sway_deg, degrees=True).as_matrix()

@@ -11,10 +11,8 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from analysis.errors import MienError
-from analysis.timeline.interpreter import Interpreter
-from analysis.timeline.log import CalibrationChoice, GapCause, Interruption, NeutralChoice, Record
+from analysis.timeline.log import CalibrationChoice, GapCause, Interruption, NeutralChoice, Record, VoiceChoice
 from analysis.timeline.log_format import decode_log
-from analysis.timeline.signal import Basis
 from webapp.accounts.models import Owner
 from webapp.capture.pace import has_room
 from webapp.subjects.models import Subject
@@ -51,7 +49,7 @@ class Recording(models.Model):
     offset_s = models.FloatField(default=0.0)  # of the segment's clock on the session's
     acknowledged = models.PositiveIntegerField(default=0)  # how many of the segment's messages are stored
     replay_from_s = models.FloatField(default=0.0)
-    choices_chunk = models.BinaryField(null=True)  # the neutral and the calibration in force, as records of a log
+    choices_chunk = models.BinaryField(null=True)  # those in force, as records of a log
     wants_neutral = models.BooleanField(default=True)
     heard_at = models.DateTimeField(default=timezone.now)
     frames_per_s = models.FloatField(default=0.0)  # these three are its latest `Pace`
@@ -67,13 +65,9 @@ class Recording(models.Model):
 
     @classmethod
     @transaction.atomic
-    def begin(cls, owner: Owner, subject: Subject | None, *, keeps_video: bool = False) -> Self:
-        session = Session.objects.create(
-            owner=owner, subject=subject, state=Session.State.RECORDING, keeps_video=keeps_video
-        )
-        model = StoredModel.active()
-        layout = Interpreter(Basis(model.load(), None)).layout
-        session.timeline = Timeline.begin(session, model, layout)
+    def begin(cls, owner: Owner, subject: Subject | None, **fields: object) -> Self:
+        session = Session.objects.create(owner=owner, subject=subject, state=Session.State.RECORDING, **fields)
+        session.timeline = Timeline.begin(session, StoredModel.active())
         session.save()
         return cls.objects.create(session=session, timeline=session.timeline)
 
@@ -129,7 +123,11 @@ class Recording(models.Model):
             session.save(update_fields=["started_at"])
         else:
             # The camera, the light and even the person may have changed since the page was last open.
-            withdrawals = [NeutralChoice(end_s, None), CalibrationChoice(end_s, None)]
+            withdrawals: list[Record] = [
+                NeutralChoice(end_s, None),
+                CalibrationChoice(end_s, None),
+                VoiceChoice(end_s, None),
+            ]
             session.append_to_log([Interruption(end_s, GapCause.PAGE_CLOSED), *withdrawals])
             self.choices_chunk, self.wants_neutral = None, True
             self.offset_s = max((now - session.started_at).total_seconds(), end_s)
@@ -141,7 +139,7 @@ class Submission(models.Model):
 
     session = models.OneToOneField(Session, primary_key=True, on_delete=models.CASCADE)
     file = models.OneToOneField(Upload, null=True, on_delete=models.PROTECT, related_name="+")
-    neutral_picture = models.OneToOneField(Upload, null=True, on_delete=models.PROTECT, related_name="+")
+    neutral_file = models.OneToOneField(Upload, null=True, on_delete=models.PROTECT, related_name="+")
 
     def __str__(self) -> str:
         return f"Files of {self.session_id}"
@@ -159,4 +157,4 @@ class Submission(models.Model):
 
 @receiver(post_delete, sender=Submission)
 def _discard_files(instance: Submission, **_: object) -> None:
-    Upload.objects.filter(pk__in=filter(None, [instance.file_id, instance.neutral_picture_id])).discard()
+    Upload.objects.filter(pk__in=filter(None, [instance.file_id, instance.neutral_file_id])).discard()

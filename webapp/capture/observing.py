@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import msgpack
 import numpy as np
+from numpy.typing import NDArray
 
 from analysis.face.locators import get_locator
 from analysis.face.observation import Observation
@@ -11,7 +12,8 @@ from analysis.face.picture import Picture
 from analysis.face.region import Region
 from analysis.media.still import decode_jpeg
 from analysis.timeline.log_format import decode_observation, encode_observation
-from webapp.capture.protocol import FrameMessage
+from analysis.voice.features import observe_sound
+from webapp.capture.protocol import FrameMessage, SoundMessage
 from webapp.jobs.live import LiveTask
 from webapp.jobs.runtime import live_pool
 
@@ -25,6 +27,11 @@ async def observe(frame: FrameMessage, locator: str, hint: Region | None, *, sur
         with suppress(TimeoutError):
             return await live_pool().run(_TASK, payload)
     return None
+
+
+def observe_samples(sound: SoundMessage) -> NDArray[np.int16]:
+    """Sound is observed in the web process, since that takes less time than handing it over would."""
+    return observe_sound(np.frombuffer(sound.samples, "<i2").astype(np.float32) / 2**15)
 
 
 def _fields(value: FrameMessage | Region) -> list[object]:

@@ -9,12 +9,14 @@ from analysis.errors import MienError
 from analysis.eyes.mappings import MAPPINGS
 from analysis.eyes.screen import Role, Screen, Target
 from analysis.timeline.log import GapCause
+from analysis.voice.features import CONTEXT, HOP
 
 VERSION = 1
 CREDITS = 8  # frames in flight: a round trip of a quarter of a second at 30 frames a second
 WINDOW = 4096  # messages past the last acknowledged: twice the browser's 30 s backlog at 60 frames a second
 MAX_MESSAGE_BYTES = 1_000_000
 MAX_SIDE_PX = 1920
+MAX_SAMPLES = 8000
 MAX_TARGETS = 60
 LONGEST_SESSION_S = 24 * 3600
 
@@ -26,10 +28,12 @@ class Stream(IntEnum):
     FRAMES = 0
     MARKS = 1
     CALIBRATION = 2
+    SOUND = 3
 
 
 class Request(StrEnum):
     NEUTRAL = "neutral"
+    OWN_VOICE = "own_voice"
     CALIBRATION_ENDED = "calibration_ended"
     STOP = "stop"
 
@@ -75,7 +79,14 @@ class CalibrationMessage:
     targets: tuple[Target, ...]
 
 
-Message = FrameMessage | MarkMessage | CalibrationMessage
+@dataclass(frozen=True, slots=True)
+class SoundMessage:
+    sequence: int
+    time_s: float  # of its first sample
+    samples: bytes
+
+
+Message = FrameMessage | MarkMessage | CalibrationMessage | SoundMessage
 
 
 def parse(message: bytes) -> Message:
@@ -92,10 +103,10 @@ def parse(message: bytes) -> Message:
     match stream:
         case Stream.FRAMES:
             return _frame(sequence, time_s, body)
-        case Stream.MARKS if body in _MARKS:
-            return MarkMessage(sequence, time_s, _MARKS[body])
         case Stream.MARKS:
-            raise ProtocolError(f"A mark is none of {', '.join(_MARKS.values())}.")
+            return _mark(sequence, time_s, body)
+        case Stream.SOUND:
+            return _sound(sequence, time_s, body)
         case Stream.CALIBRATION:
             return _calibration(sequence, time_s, body)
     raise ProtocolError(f"A message is for stream {stream}, which does not exist.")
@@ -111,6 +122,18 @@ def _frame(sequence: int, time_s: float, body: bytes) -> FrameMessage:
         raise ProtocolError("A frame's rectangle is empty or lies outside the camera's picture.")
     jpeg = body[_FRAME.size :]
     return FrameMessage(sequence, time_s, skipped, left, top, width, height, whole_width, whole_height, jpeg)
+
+
+def _mark(sequence: int, time_s: float, body: bytes) -> MarkMessage:
+    if body not in _MARKS:
+        raise ProtocolError(f"A mark is none of {', '.join(_MARKS.values())}.")
+    return MarkMessage(sequence, time_s, _MARKS[body])
+
+
+def _sound(sequence: int, time_s: float, body: bytes) -> SoundMessage:
+    if len(body) % 2 or not CONTEXT + HOP <= len(body) // 2 <= MAX_SAMPLES:
+        raise ProtocolError(f"A sound must be {CONTEXT + HOP} to {MAX_SAMPLES} samples of two bytes each.")
+    return SoundMessage(sequence, time_s, body)
 
 
 def _calibration(sequence: int, time_s: float, body: bytes) -> CalibrationMessage:

@@ -5,16 +5,31 @@ from collections import deque
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
+import numpy as np
+from numpy.typing import NDArray
+
 from analysis.eyes.calibration import Calibration, calibrate
 from analysis.eyes.direction import Eyes
 from analysis.face.observation import Observation
 from analysis.face.tracker import Trail, follow
-from analysis.timeline.interpreter import Interpreter, Passage
-from analysis.timeline.log import CalibrationChoice, Frame, GapCause, Interruption, NeutralChoice, Record, Stop
+from analysis.timeline.interpreter import Passage
+from analysis.timeline.log import (
+    CalibrationChoice,
+    Frame,
+    GapCause,
+    Interruption,
+    NeutralChoice,
+    Record,
+    Sound,
+    Stop,
+    VoiceChoice,
+)
 from analysis.timeline.log_format import encode_log
+from analysis.timeline.own_voice import VoiceTaker
 from analysis.timeline.readings import Reading
 from analysis.timeline.signal import Basis
 from analysis.timeline.signals import direction
+from analysis.voice.features import ROW_CENTRE_S
 from webapp.capture.models import Recording
 from webapp.capture.neutral_taker import NeutralTaker
 from webapp.capture.pace import Pace, PaceMeter
@@ -50,9 +65,11 @@ class Recorder:
         self.trail = Trail()
         self.pace = PaceMeter()
         self.time_s = 0.0
-        self._model = recording.timeline.model.load()
+        self.has_voice = recording.session.has_voice
+        self._interpreter = recording.timeline.interpreter(None)
+        self._model = self.basis.model
+        self.voice_taker: VoiceTaker | None = None
         self.taker = NeutralTaker(self._model) if recording.wants_neutral else None
-        self._interpreter = Interpreter(Basis(self._model, None))
         for choice in recording.choices:
             self._interpreter.feed(choice)
         self._eyes: deque[tuple[float, Eyes]] = deque(maxlen=_CALIBRATION_FRAMES)
@@ -79,6 +96,14 @@ class Recorder:
             self._log(NeutralChoice(frame.time_s, neutral))
         return reading
 
+    def add_sound(self, start_s: float, rows: NDArray[np.int16]) -> None:
+        """Sound is late by its own length, so it leaves the log's clock to the frames."""
+        self.sequence += 1
+        self._log(sound := Sound(self.time_s, self.recording.offset_s + start_s + ROW_CENTRE_S, rows))
+        if self.voice_taker and (voice := self.voice_taker.offer(sound)):
+            self.voice_taker = None
+            self._log(VoiceChoice(self.time_s, voice))
+
     def add_mark(self, message: MarkMessage) -> None:
         time_s = self._admit(message)
         match message.mark:
@@ -91,6 +116,8 @@ class Recorder:
                 self._log(Interruption(time_s, cause))
             case Request.NEUTRAL:
                 self.taker = NeutralTaker(self._model)
+            case Request.OWN_VOICE:
+                self.voice_taker = VoiceTaker()
             case Request.CALIBRATION_ENDED:
                 self._log(CalibrationChoice(time_s, None))
             case Request.STOP:
@@ -132,8 +159,7 @@ class Recorder:
                 recording.session.append_to_log(batch.records)
             recording.timeline.append(batch.passage)
             for record in batch.records:
-                if isinstance(record, NeutralChoice) and record.neutral:
-                    recording.timeline.add_neutral(record.neutral)
+                recording.timeline.add_choice(record)
 
     def store_and_go_on(self, batch: Batch) -> None:
         self.store(batch)

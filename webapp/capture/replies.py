@@ -7,7 +7,9 @@ from analysis.eyes.calibration import Calibration
 from analysis.face.observation import Observation
 from analysis.face.region import Region
 from analysis.face.status import framing_advice
+from analysis.media.sound import RATE_HZ
 from analysis.timeline.readings import Reading
+from analysis.voice.features import CONTEXT, HOP
 from webapp.capture.protocol import CREDITS
 from webapp.capture.recorder import Recorder
 from webapp.timelines.outline import CURVES, outline_of
@@ -26,6 +28,7 @@ def welcome(recorder: Recorder) -> Reply:
         "credits": CREDITS,
         "columns": [column.name for column in recorder.layout.columns],
         "curves": CURVES,
+        "sound": {"rate_hz": RATE_HZ, "hop": HOP, "context": CONTEXT} if recorder.has_voice else None,
     }
 
 
@@ -51,6 +54,7 @@ def reading(sequence: int, cells: Reading | None, recorder: Recorder) -> Reply:
         "cells": cells,
         "taking_neutral": taker and {"progress": taker.progress, "problem": taker.problem},
         "neutral_doubt": neutral and neutral.doubt,
+        "own_voice": "taking" if recorder.voice_taker else "known" if recorder.basis.own_voice else None,
     }
 
 

@@ -5,19 +5,20 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from analysis.face.observation import Observation
 from analysis.face.tracker import Trail, follow
 from webapp.capture import replies
-from webapp.capture.observing import observe
+from webapp.capture.observing import observe, observe_samples
 from webapp.capture.protocol import (
     CREDITS,
     WINDOW,
     CalibrationMessage,
     FrameMessage,
     MarkMessage,
-    Message,
     ProtocolError,
+    SoundMessage,
     parse,
 )
 from webapp.capture.recorder import Recorder
@@ -32,7 +33,7 @@ class LiveStream:
         self._send = send
         self._acknowledged = recorder.sequence
         self._observing: dict[int, asyncio.Task[None]] = {}
-        self._waiting: dict[int, tuple[Message, Observation | None]] = {}
+        self._waiting: dict[int, Callable[[], replies.Reply | None]] = {}  # each records its message
         self._newest_s, self._newest_trail = recorder.time_s, recorder.trail
         self._surveyed_second = -1
         self._ended = asyncio.Event()
@@ -67,13 +68,14 @@ class LiveStream:
             return
         message = parse(data)
         sequence = message.sequence
+        credit = [replies.credit()] if isinstance(message, FrameMessage | SoundMessage) else []
         if sequence >= self._acknowledged + WINDOW:
             raise ProtocolError(f"Message {sequence} is more than {WINDOW} past the last that was acknowledged.")
         if sequence < self._recorder.sequence or sequence in self._waiting or sequence in self._observing:
-            await self._send([replies.credit()] if isinstance(message, FrameMessage) else [])
+            await self._send(credit)
         elif not isinstance(message, FrameMessage):
-            self._waiting[sequence] = (message, None)
-            await self._send(self._record_in_order())
+            self._waiting[sequence] = self._entry_for(message)
+            await self._send(credit + self._record_in_order())
         elif len(self._observing) < CREDITS:
             self._recorder.note_arrival(message)
             self._observing[sequence] = asyncio.create_task(self._observe(message, time.monotonic()))
@@ -93,7 +95,7 @@ class LiveStream:
             del self._observing[frame.sequence]
             if observation:
                 self._recorder.pace.note(time.monotonic() - arrived_s, frame.skipped)
-            self._waiting[frame.sequence] = (replace(frame, jpeg=b""), observation)
+            self._waiting[frame.sequence] = partial(self._add_frame, replace(frame, jpeg=b""), observation)
             await self._send([replies.credit(), *self._sight(time_s, observation), *self._record_in_order()])
         except Exception as error:
             self.end(error)
@@ -118,18 +120,28 @@ class LiveStream:
             self._newest_trail = follow(self._newest_trail, observation, time_s)
         return [replies.sighting(observation, self._newest_trail.hint)]
 
+    def _add_frame(self, frame: FrameMessage, observation: Observation | None) -> replies.Reply:
+        return replies.reading(frame.sequence, self._recorder.add_frame(frame, observation), self._recorder)
+
+    def _entry_for(
+        self, message: MarkMessage | CalibrationMessage | SoundMessage
+    ) -> Callable[[], replies.Reply | None]:
+        recorder = self._recorder
+        match message:
+            case MarkMessage():
+                return partial(recorder.add_mark, message)
+            case CalibrationMessage():
+                return lambda: replies.calibration(recorder.add_calibration(message))
+            case SoundMessage() if recorder.has_voice:
+                return partial(recorder.add_sound, message.time_s, observe_samples(message))
+        raise ProtocolError("This session was started without the microphone.")
+
     def _record_in_order(self) -> list[replies.Reply]:
         recorder = self._recorder
         answers = []
         while recorder.sequence in self._waiting and not recorder.is_stopped:
-            message, observation = self._waiting.pop(recorder.sequence)
-            match message:
-                case FrameMessage(sequence):
-                    answers.append(replies.reading(sequence, recorder.add_frame(message, observation), recorder))
-                case MarkMessage():
-                    recorder.add_mark(message)
-                case CalibrationMessage():
-                    answers.append(replies.calibration(recorder.add_calibration(message)))
+            if answer := self._waiting.pop(recorder.sequence)():
+                answers.append(answer)
         if recorder.is_stopped:
             self.end()
         return answers

@@ -9,11 +9,14 @@ from analysis.errors import MienError
 from analysis.expression.models import Model
 from analysis.expression.neutral import Neutral
 from analysis.face.locators import get_locator
+from analysis.media.sound import SOUND_SUFFIXES
 from analysis.media.still import STILL_SUFFIXES
-from analysis.media.video import Video
-from analysis.timeline.log import Frame
-from analysis.timeline.neutrals import chosen_neutral, found_neutral, pictured_neutral
-from analysis.timeline.observing import observe_still, observe_video
+from analysis.timeline.log import Frame, VoiceChoice
+from analysis.timeline.neutrals import chosen_neutral, found_neutral, neutral_in
+from analysis.timeline.observing import Footage, observe_still
+from analysis.timeline.signal import Family
+from analysis.timeline.signals import WITHOUT_SOUND
+from analysis.voice.statistics import OwnVoice
 from webapp.capture.models import Submission
 from webapp.jobs.long import Lease, long_job
 from webapp.jobs.models import Job
@@ -34,23 +37,24 @@ def submit(
     subject: Subject | None = None,
     condition: str = "",
     neutral_span_s: tuple[float, float] | None = None,
-    neutral_picture: Upload | None = None,
+    neutral_file: Upload | None = None,
 ) -> Session:
-    for upload in filter(None, [file, neutral_picture]):
+    for upload in filter(None, [file, neutral_file]):
         upload.claim()
-    is_still = PurePath(file.name).suffix.lower() in STILL_SUFFIXES
+    suffix, kinds = PurePath(file.name).suffix.lower(), Session.Origin
+    origin = kinds.PICTURE if suffix in STILL_SUFFIXES else kinds.SOUND if suffix in SOUND_SUFFIXES else kinds.VIDEO
     session = Session(
         owner=file.owner,
-        origin=Session.Origin.PICTURE if is_still else Session.Origin.VIDEO,
+        origin=origin,
         state=Session.State.PENDING,
         title=file.name,
         subject=subject,
         condition=condition,
-        keeps_video=keeps_video and not is_still,
+        keeps_video=keeps_video and origin == kinds.VIDEO,
     )
     session.job = analyse_upload.start(session_id=str(session.pk), span_s=neutral_span_s)
     session.save()
-    Submission.objects.create(session=session, file=file, neutral_picture=neutral_picture)
+    Submission.objects.create(session=session, file=file, neutral_file=neutral_file)
     return session
 
 
@@ -59,17 +63,21 @@ def analyse_upload(lease: Lease, session_id: str, span_s: list[float] | None) ->
     submission = Submission.objects.get(session__pk=session_id)
     session, stored = submission.session, StoredModel.active()
     model = stored.load()
-    pictured = submission.neutral_picture and _pictured_neutral(submission.neutral_picture, session, model)
+    given = submission.neutral_file and neutral_in(
+        submission.neutral_file.name, submission.neutral_file.open, get_locator(session.locator), model
+    )
     with lease.writing():
         session.log_chunks.all().delete()
+        if isinstance(given, OwnVoice):
+            session.append_to_log([VoiceChoice(0.0, given)])
     assert submission.file
-    neutral: Neutral | None
+    neutral = given if isinstance(given, Neutral) else None
     if session.origin == Session.Origin.PICTURE:
         _observe_picture(lease, session, submission.file)
-        neutral = pictured or model.population_neutral
+        neutral = neutral or model.population_neutral
     else:
-        _observe_video(lease, session, submission.file)
-        neutral = pictured or _neutral_of_video(lease, session, span_s, model)
+        _observe_footage(lease, session, submission.file)
+        neutral = neutral or _neutral_of_video(lease, session, span_s, model)
 
     def report(share: float) -> None:
         lease.report(_OBSERVING_SHARE + (1 - _OBSERVING_SHARE) * share)
@@ -88,14 +96,6 @@ def settle_submissions() -> None:
                 submission.settle()
 
 
-def _pictured_neutral(picture: Upload, session: Session, model: Model) -> Neutral:
-    try:
-        with picture.open() as file:
-            return pictured_neutral(observe_still(file, get_locator(session.locator)), model)
-    except MienError as error:
-        raise MienError(f"{picture.name}: {error}") from error
-
-
 def _observe_picture(lease: Lease, session: Session, upload: Upload) -> None:
     with upload.open() as file:
         observation = observe_still(file, get_locator(session.locator))
@@ -105,18 +105,19 @@ def _observe_picture(lease: Lease, session: Session, upload: Upload) -> None:
         session.append_to_log([Frame(0.0, 0, observation)])
 
 
-def _observe_video(lease: Lease, session: Session, upload: Upload) -> None:
+def _observe_footage(lease: Lease, session: Session, upload: Upload) -> None:
     has_face = False
-    with upload.open() as file, Video(file) as video:
-        for frames in observe_video(video, get_locator(session.locator)):
-            has_face = has_face or any(frame.observation and frame.observation.face for frame in frames)
+    with Footage(upload.open) as footage:
+        for records in footage.observe(get_locator(session.locator)):
+            has_face |= any(isinstance(each, Frame) and each.observation and each.observation.face for each in records)
             with lease.writing():
-                session.append_to_log(frames)
-            lease.report(_OBSERVING_SHARE * video.progress)
-    if not has_face:
-        raise MienError(f"No face was found in this video. {video.damage or ''}".strip())
+                session.append_to_log(records)
+            lease.report(_OBSERVING_SHARE * footage.progress)
+    if not (has_face or footage.has_sound):
+        raise MienError(f"No face was found in this video. {footage.damage or ''}".strip())
+    session.damage, session.families = footage.damage or "", list(Family if footage.has_sound else WITHOUT_SOUND)
     with lease.writing():
-        Session.objects.filter(pk=session.pk).update(damage=video.damage or "")
+        session.save(update_fields=["damage", "families"])
 
 
 def _neutral_of_video(lease: Lease, session: Session, span_s: list[float] | None, model: Model) -> Neutral | None:

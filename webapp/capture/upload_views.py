@@ -10,8 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from analysis.errors import MienError
-from analysis.media.still import STILL_SUFFIXES
-from analysis.media.video import VIDEO_SUFFIXES
+from analysis.media.inputs import SUFFIXES
 from analysis.tables import LARGEST_TABLE_MB
 from analysis.timeline.manifest import Entry, read_manifest
 from analysis.timeline.neutrals import check_span
@@ -33,7 +32,7 @@ class DetailsForm(forms.Form):
 
 class SubmissionForm(DetailsForm):
     file = forms.ModelChoiceField(Upload.objects.none())
-    neutral_picture = forms.ModelChoiceField(Upload.objects.none(), required=False)
+    neutral_file = forms.ModelChoiceField(Upload.objects.none(), required=False)
     keeps_video = forms.BooleanField(required=False)
 
     def __init__(self, request: Request) -> None:
@@ -47,7 +46,7 @@ class SubmissionForm(DetailsForm):
 def upload(request: Request) -> HttpResponse:
     pending = Session.objects.owned_by(request.visitor).filter(state=Session.State.PENDING).order_by("started_at")
     context = {
-        "accept": ",".join(sorted(VIDEO_SUFFIXES | STILL_SUFFIXES)),
+        "accept": ",".join(sorted(SUFFIXES)),
         "subjects": Subject.objects.visible_to(request.visitor).taking_part(),
         "max_bytes": MAX_BYTES,
         "pending": [_described(session) for session in pending],
@@ -84,7 +83,7 @@ def submit(request: Request) -> HttpResponse:
         subject=Subject.named(fields["subject"], request.visitor) if fields["subject"] else None,
         condition=fields["condition"],
         neutral_span_s=span_s,
-        neutral_picture=fields["neutral_picture"],
+        neutral_file=fields["neutral_file"],
     )
     return JsonResponse(_described(session), status=201)
 
@@ -98,7 +97,7 @@ def _entry_data(name: str, entry: Entry) -> dict[str, Any]:
     except MienError as error:
         raise MienError(f"The manifest's row for {name} cannot be used. {error}") from error
     picture = entry.neutral if isinstance(entry.neutral, str) else None
-    return {"name": name, "details": details, "neutral_picture": picture, "has_markers": bool(entry.markers)}
+    return {"name": name, "details": details, "neutral_file": picture, "has_markers": bool(entry.markers)}
 
 
 def _described(session: Session) -> dict[str, str]:

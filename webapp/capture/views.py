@@ -8,6 +8,8 @@ from django.views.decorators.http import require_http_methods
 
 from analysis.expression.labels import EXPRESSIONS
 from analysis.face.status import MEANING
+from analysis.timeline.signal import Family
+from analysis.timeline.signals import WITHOUT_SOUND
 from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
 from webapp.capture.models import Recording
@@ -29,21 +31,24 @@ def home(request: Request) -> HttpResponse:
 @explains_refusals
 def record(request: Request) -> HttpResponse:
     """The page asks for a session only once its camera runs, so a refused camera leaves no empty session behind."""
-    keeps_video = request.GET.get("keep_video") == "on"
+    keeps_video, has_voice = (request.GET.get(name) == "on" for name in ("keep_video", "microphone"))
     subject = checked(SubjectChoiceForm(request.GET, request.visitor)).cleaned_data["subject"]
     if request.method == "GET":
-        return render(request, "capture/record.html", _VOCABULARY | {"keeps_video": keeps_video, "subject": subject})
+        context = {"keeps_video": keeps_video, "has_voice": has_voice, "subject": subject}
+        return render(request, "capture/record.html", _VOCABULARY | context)
     if not Recording.objects.has_room():
         return JsonResponse({"error": _NO_ROOM}, status=503, headers={"Retry-After": "60"})
-    recording = Recording.begin(request.visitor.become_owner(), subject, keeps_video=keeps_video)
+    families = list(Family if has_voice else WITHOUT_SOUND)
+    recording = Recording.begin(request.visitor.become_owner(), subject, keeps_video=keeps_video, families=families)
     return JsonResponse(_addresses(recording.session), status=201)
 
 
 def resume(request: Request, session_id: UUID) -> HttpResponse:
     recording = get_object_or_404(Recording, session__in=Session.objects.owned_by(request.visitor), pk=session_id)
+    session = recording.session
     if recording.is_stopped:
-        return redirect(recording.session)
-    context = {"addresses": _addresses(recording.session), "keeps_video": recording.session.keeps_video}
+        return redirect(session)
+    context = {"addresses": _addresses(session), "keeps_video": session.keeps_video, "has_voice": session.has_voice}
     return render(request, "capture/record.html", _VOCABULARY | context)
 
 

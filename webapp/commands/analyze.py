@@ -1,4 +1,4 @@
-"""Analyse videos and pictures, and write frames.csv, events.csv and codebook.json."""
+"""Analyse videos, pictures and sounds, and write frames.csv, events.csv and codebook.json."""
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -12,11 +12,11 @@ from rich.progress import Progress
 
 from analysis.errors import MienError
 from analysis.expression.models import CLASSIFIERS, DEFAULT_CLASSIFIER, load_model
-from analysis.expression.neutral import Neutral
 from analysis.face.locators import LOCATORS, get_locator
+from analysis.face.status import Status
 from analysis.face.weights import ensure_weights
 from analysis.media.inputs import Input, find_inputs
-from analysis.tables import naming, table_bytes
+from analysis.tables import table_bytes
 from analysis.timeline.batch import analyse_files, usable_cores
 from analysis.timeline.export.folder import ResultsFolder
 from analysis.timeline.export.formats import FORMATS
@@ -25,19 +25,20 @@ from analysis.timeline.files import FileAnalyser, NeutralWish
 from analysis.timeline.layout import Event
 from analysis.timeline.manifest import Entry, read_manifest, span_of
 from analysis.timeline.markers import read_markers
-from analysis.timeline.neutrals import describe_neutral, pictured_neutral
-from analysis.timeline.observing import observe_still
+from analysis.timeline.neutrals import describe_neutral, neutral_in
+from analysis.timeline.signals.voice import UTTERANCE
 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a video, a picture or a folder of them")
+    parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a video, picture or sound, or a folder")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
     parser.add_argument(
         "--neutral",
-        metavar="IMAGE|START-END",
-        help="a picture of the face at rest, or a span of each video in seconds, such as 0-1.5 (default: find one)",
+        metavar="IMAGE|SOUND|START-END",
+        help="a picture of the face at rest, a recording of the calm voice, or a span of each video in seconds, "
+        "such as 0-1.5 (default: find one)",
     )
     parser.add_argument(
         "--manifest",
@@ -108,7 +109,7 @@ def _tasks(
 ) -> list[_Task]:
     """Neutral pictures are read first, so that a bad one is known before hours of analysis."""
     wanted = {entry.neutral for entry in entries.values()}
-    pictured = {file.name: _pictured(file.path, analyser) for file in inputs if file.name in wanted}
+    pictured = {file.name: _neutral_in(file.path, analyser) for file in inputs if file.name in wanted}
 
     def task(file: Input) -> _Task:
         if (entry := entries.get(file.name)) is None:
@@ -125,13 +126,12 @@ def _neutral_wish(text: str | None, analyser: FileAnalyser) -> NeutralWish:
     if span := span_of(text):
         return span
     if not Path(text).is_file():
-        raise MienError(f"--neutral takes a picture or a span in seconds such as 0-1.5, and {text} is neither.")
-    return _pictured(Path(text), analyser)
+        raise MienError(f"--neutral takes a file or a span in seconds such as 0-1.5, and {text} is neither.")
+    return _neutral_in(Path(text), analyser)
 
 
-def _pictured(path: Path, analyser: FileAnalyser) -> Neutral:
-    with naming(str(path)):
-        return pictured_neutral(observe_still(path, analyser.locator), analyser.model)
+def _neutral_in(path: Path, analyser: FileAnalyser) -> NeutralWish:
+    return neutral_in(str(path), lambda: path.open("rb"), analyser.locator, analyser.model)
 
 
 def _analyse_all(analyser: FileAnalyser, tasks: Sequence[_Task], processes: int) -> list[Source]:
@@ -164,9 +164,12 @@ def _analyse_all(analyser: FileAnalyser, tasks: Sequence[_Task], processes: int)
 def _report(source: Source) -> None:
     if source.provenance.damage:
         console.print(f"{source.name}: {source.provenance.damage} What could be read is kept.", style="yellow")
-    if not any("ok" in block.texts["status"] for block in source.readings()):
+    statuses = {status for block in source.readings() for status in block.texts["status"]}
+    if statuses == {Status.NO_PICTURE}:
+        if not any(event.kind == UTTERANCE.name for event in source.events()):
+            console.print(f"{source.name}: no speech was heard.", style="yellow")
+    elif Status.OK not in statuses:
         console.print(f"{source.name}: no face was seen clearly; the status column says why.", style="yellow")
-        return
     for neutral in source.provenance.neutrals:
         if neutral.span_s:
             console.print(f"{source.name}: {describe_neutral(neutral)}", style="yellow" if neutral.doubt else None)
@@ -182,4 +185,4 @@ def _report_passed_over(others: Sequence[Input], tables: Sequence[Path]) -> None
     read = {path.resolve() for path in tables}
     if names := [file.name for file in others if file.path.resolve() not in read]:
         examples = ", ".join(names[:3])
-        console.print(f"Passed over {len(names)} file(s) that are neither videos nor pictures, such as {examples}.")
+        console.print(f"Passed over {len(names)} file(s) of no kind that Mien reads, such as {examples}.")

@@ -6,10 +6,8 @@ from django.db import transaction
 
 from analysis.errors import MienError
 from analysis.expression.neutral import Neutral
-from analysis.timeline.interpreter import Interpreter
-from analysis.timeline.log import NeutralChoice, Record
+from analysis.timeline.log import NeutralChoice, Record, VoiceChoice
 from analysis.timeline.neutrals import chosen_neutral, found_neutral
-from analysis.timeline.signal import Basis
 from webapp.jobs.long import Lease, long_job
 from webapp.timelines.models import Session, StoredModel, Timeline
 
@@ -25,23 +23,22 @@ def read_session(
     lease: Lease, session: Session, model: StoredModel, neutral: Neutral | None, report: Callable[[float], None]
 ) -> None:
     """Write a timeline, switch to it in one step, and finish the job. Without a neutral, the log's own are used."""
-    interpreter = Interpreter(Basis(model.load(), neutral))
     end_s = session.log_end_s()
     with lease.writing():
         session.timelines.filter(is_draft=True).delete()
-        timeline = Timeline.begin(session, model, interpreter.layout, is_draft=True, follows_log=neutral is None)
-    neutrals = [neutral] if neutral else []
+        timeline = Timeline.begin(session, model, is_draft=True, follows_log=neutral is None)
+    choices: list[Record] = [NeutralChoice(0.0, neutral)]
 
     def records() -> Iterator[Record]:
         for record in session.log():
             report(record.time_s / end_s if end_s else 0.0)
-            if isinstance(record, NeutralChoice):
-                if neutral:
-                    continue
-                neutrals.extend(filter(None, [record.neutral]))
+            if isinstance(record, NeutralChoice) and neutral:
+                continue
+            if isinstance(record, NeutralChoice | VoiceChoice):
+                choices.append(record)
             yield record
 
-    for passage in interpreter.read_all(records()):
+    for passage in timeline.interpreter(neutral).read_all(records()):
         with lease.writing():
             timeline.append(passage)
     digest = timeline.work_out_digest()
@@ -51,8 +48,8 @@ def read_session(
             or session.log_end_s() != end_s
         ):
             raise MienError("Recording went on while the session was being read. Read it again once it has stopped.")
-        for each in neutrals:
-            timeline.add_neutral(each)
+        for choice in choices:
+            timeline.add_choice(choice)
         timeline.close(digest)
 
 
@@ -70,7 +67,8 @@ def start_reading_again(session: Session, model: StoredModel, wish: NeutralWish)
 @long_job
 def read_again(lease: Lease, session_id: str, digest: str, wish: NeutralWish) -> None:
     session, model = Session.objects.get(pk=session_id), StoredModel.objects.get(pk=digest)
-    read_session(lease, session, model, _neutral(session, model, wish), lease.report)
+    for_face = session.timeline.model if model.is_for_voice and session.timeline else model
+    read_session(lease, session, model, _neutral(session, for_face, wish), lease.report)
 
 
 def _neutral(session: Session, model: StoredModel, wish: NeutralWish) -> Neutral | None:

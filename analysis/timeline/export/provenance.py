@@ -18,12 +18,14 @@ MODEL = Column("model", "The locator, the classifier and the start of the model'
 
 def model_of(source: Source) -> str:
     provenance = source.provenance
-    return f"{provenance.locator}/{provenance.classifier}/{provenance.model_digest[:8]}"
+    voice = f"+voice/{provenance.voice_model_digest[:8]}" if provenance.voice_model_digest else ""
+    return f"{provenance.locator}/{provenance.classifier}/{provenance.model_digest[:8]}{voice}"
 
 
 def mixed_models_warning(sources: Sequence[Source]) -> str | None:
     counts = Counter(map(model_of, sources))
-    if len(counts) < 2:
+    faces, _, voices = zip(*(model.partition("+") for model in counts), strict=True) if counts else ((), (), ())
+    if len(set(faces)) < 2 and len(set(voices) - {""}) < 2:
         return None
     models = "; ".join(f"{model} for {count} source(s)" for model, count in counts.items())
     return (

@@ -18,6 +18,9 @@ class Provenance:
     fitted_on: str
     neutrals: Sequence[Neutral]
     damage: str | None = None  # what could not be read of a file
+    voice_model_digest: str | None = None
+    voice_fitted_on: str | None = None
+    knows_own_voice: bool = False
 
 
 @dataclass(frozen=True, slots=True)

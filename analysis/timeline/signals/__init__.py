@@ -1,10 +1,17 @@
 """The signals, in the order of their columns."""
 
+from collections.abc import Collection
 from typing import Any
 
-from analysis.timeline.signal import Signal
-from analysis.timeline.signals import direction, expression, faces, gaze, head, lids, measures
+from analysis.timeline.signal import Family, Signal
+from analysis.timeline.signals import direction, expression, faces, fusion, gaze, head, lids, measures, speech, voice
 
 SIGNALS: tuple[Signal[Any], ...] = tuple(
-    module.SIGNAL for module in (expression, head, measures, faces, lids, direction, gaze)
+    module.SIGNAL for module in (expression, head, measures, faces, speech, lids, direction, gaze, voice, fusion)
 )
+WITHOUT_SOUND = tuple(family for family in Family if family is not Family.VOICE)
+
+
+def signals_of(families: Collection[str]) -> list[Signal[Any]]:
+    """Return the signals that a session may have."""
+    return [signal for signal in SIGNALS if signal.families.issubset(families)]

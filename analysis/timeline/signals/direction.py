@@ -6,7 +6,7 @@ from analysis.expression.measures import INDEX
 from analysis.expression.neutral import Origin
 from analysis.eyes.direction import AWAY_DEG, CENTRE_DEG, DIAGONAL_VIEW_DEG, Eyes, Looking
 from analysis.timeline.layout import Column, Lane
-from analysis.timeline.signal import Moment, Reader, Signal
+from analysis.timeline.signal import Family, Moment, Reader, Signal
 from analysis.timeline.signals import lids, measures
 
 _MOST_CLOSURE = 0.55  # the mesh places an iris that it cannot see
@@ -36,6 +36,7 @@ class _Reader(Reader[Direction]):
 SIGNAL = Signal[Direction](
     name="direction",
     start=_Reader,
+    families=frozenset({Family.EYES}),
     needs=(lids.SIGNAL, measures.SIGNAL),
     columns={
         Column("iris_left", "How far the irises are to the subject's own left of their eyes' middles.", 4, _SPANS): (

@@ -4,13 +4,16 @@ from collections.abc import Callable
 
 from analysis.expression.labels import EXPRESSIONS
 from analysis.expression.reader import DISTANCES, ExpressionReader, ExpressionReading
+from analysis.expression.speech import Speech
 from analysis.timeline.layout import Cell, Column, Event, EventKind, Lane
-from analysis.timeline.signal import Basis, Moment, Reader, Signal
+from analysis.timeline.signal import Basis, Family, Moment, Reader, Signal
+from analysis.timeline.signals import speech
 
 APEX = Column("apex_s", "When an expression episode was strongest.", 4, "seconds")
 EPISODE = EventKind(
     "expression", "An episode from leaving neutral to returning. The label is its answer.", (APEX,), title="Episodes"
 )
+_SPEECH_REACH_S = 5.0  # each remembered frame rests on the lips and the sound before it
 
 
 class _Reader(Reader[ExpressionReading]):
@@ -22,7 +25,8 @@ class _Reader(Reader[ExpressionReading]):
         if self._reader is None:
             return None
         self._reader.advance(moment.time_s)
-        reading = self._reader.read(moment.time_s, face) if (face := moment.clear_face) else None
+        face, spoken = moment.clear_face, moment.meaning_for(speech.SIGNAL) or Speech.NONE
+        reading = self._reader.read(moment.time_s, face, spoken) if face else None
         self._collect(self._reader)
         return reading
 
@@ -38,7 +42,8 @@ class _Reader(Reader[ExpressionReading]):
 
     @property
     def remembers_from_s(self) -> float | None:
-        return self._reader.remembers_from_s if self._reader else None
+        from_s = self._reader.remembers_from_s if self._reader else None
+        return None if from_s is None else from_s - _SPEECH_REACH_S
 
 
 def _item(attribute: str, position: int) -> Callable[[ExpressionReading], Cell]:
@@ -59,6 +64,11 @@ def _by_expression(prefix: str, attribute: str, meaning: str) -> dict[Column, Ca
 SIGNAL = Signal[ExpressionReading](
     name="expression",
     start=_Reader,
+    needs=(speech.SIGNAL,),
+    method="Distances between the landmarks were compared with the face at rest, the neutral, and turned into belief "
+    "about seven expressions in the Transferable Belief Model (Hammal 2006), so that an answer may name several or "
+    "none. Evidence from the mouth was discounted during speech.",
+    families=frozenset({Family.EXPRESSION}),
     columns={
         Column("expression", "The answer: one expression, several joined by | when in doubt, or unknown."): (
             lambda reading: reading.answer

@@ -6,7 +6,7 @@ from analysis.eyes.calibration import Calibration, Validity, Verdict
 from analysis.eyes.fixations import Fixation, FixationFinder
 from analysis.timeline.layout import Cell, Column, Event, EventKind, Lane
 from analysis.timeline.log import CalibrationChoice, Record
-from analysis.timeline.signal import Basis, Moment, Reader, Signal
+from analysis.timeline.signal import Basis, Family, Moment, Reader, Signal
 from analysis.timeline.signals import direction
 
 _LOPSIDED = 2**0.5  # the finder expects the same noise on both axes, but a webcam's is mostly up and down
@@ -110,6 +110,7 @@ def _as_event(calibration: Calibration, end_s: float) -> Event:
 SIGNAL = Signal[Gaze](
     name="gaze",
     start=_Reader,
+    families=frozenset({Family.EYES}),
     needs=(direction.SIGNAL,),
     columns={
         Column("gaze_x_px", "Calibrated gaze, from the screen's left. It may lie off the screen.", 0, "pixels"): (
@@ -120,7 +121,7 @@ SIGNAL = Signal[Gaze](
         ),
         Column(
             "gaze_validity",
-            "lowered when the head has moved from where it was calibrated, or the brows move; ended when far from it.",
+            "lowered after a poor calibration, or when the head or the brows have moved; ended when far off.",
             title="Gaze validity",
             levels=tuple(Validity),
         ): lambda gaze: gaze.validity,

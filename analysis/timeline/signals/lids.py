@@ -8,7 +8,7 @@ from analysis.eyes import lids, vigilance
 from analysis.eyes.lids import Blink, LidWatcher, closure_of
 from analysis.eyes.vigilance import Vigilance, Window, vigilance_in
 from analysis.timeline.layout import Column, Event, EventKind, Lane
-from analysis.timeline.signal import Basis, Moment, Reader, Signal
+from analysis.timeline.signal import Basis, Family, Moment, Reader, Signal
 from analysis.timeline.signals import measures
 
 _ENDED = Column(
@@ -44,6 +44,9 @@ class Lids:
 
 
 class _Reader(Reader[Lids]):
+    _since_s: float
+    _last_s: float
+
     def __init__(self, basis: Basis) -> None:
         super().__init__(basis)
         neutral = basis.neutral
@@ -93,6 +96,8 @@ class _Reader(Reader[Lids]):
 SIGNAL = Signal[Lids](
     name="lids",
     start=_Reader,
+    families=frozenset({Family.EYES}),
+    method="Blinks were quick dips of the eyelids past half of their opening, and PERCLOS counted closure beyond 80%.",
     needs=(measures.SIGNAL,),
     columns={
         Column("eye_closure", "0 for the neutral's opening, allowing for the head's pitch; 1 for shut.", 2): (

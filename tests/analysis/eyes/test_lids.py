@@ -98,7 +98,7 @@ def test_a_webcam_clip_has_its_one_full_blink_and_at_most_the_droop(webcam_log, 
 
 def test_a_broad_smile_adds_no_blink_to_the_one_in_which_the_lids_meet(data):
     with Video(data / "videos" / "single_face.mp4") as video:
-        log = [frame for run in observe_video(video, get_locator()) for frame in run]
+        log = list(observe_video(video, get_locator()))
     assert blinks_in(log) == [(0.8, "complete")]
 
 

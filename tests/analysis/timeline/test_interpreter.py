@@ -63,7 +63,9 @@ def test_readings_are_stored_without_loss_and_no_measurement_is_constant(webcam_
     for name, values in readings.numbers.items():
         assert np.array_equal(stored.numbers[name], values, equal_nan=True)
         assert (
-            name in ("skipped", "faces", "gaze_x_px", "gaze_y_px") or name.startswith("bel_") or np.nanstd(values) > 0
+            name in ("skipped", "faces", "gaze_x_px", "gaze_y_px", "speaking")
+            or name.startswith("bel_")
+            or np.nanstd(values) > 0
         ), name
 
 

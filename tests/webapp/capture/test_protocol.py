@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from tests.harness.socket_client import frame, mark
 from webapp.capture.protocol import FrameMessage, MarkMessage, ProtocolError, Request, parse
 
-
 SCREEN = {"width_px": 800, "height_px": 600, "diagonal_cm": 30}
 TARGET = {"x_px": 1, "y_px": 2, "start_s": 0, "end_s": 1, "role": "fit"}
 JSON = st.recursive(st.none() | st.floats() | st.integers() | st.text(max_size=3), st.lists, max_leaves=3)

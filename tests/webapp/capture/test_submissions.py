@@ -57,7 +57,7 @@ def analysed(upload, **details):
 
 @pytest.mark.parametrize(("name", "neutral"), [("face.mp4", None), ("face.mp4", "face.PNG"), ("face.PNG", None)])
 def test_an_upload_gives_the_numbers_of_the_command_line(owner, folder, tmp_path, name, neutral, leaves_no_file):
-    session = analysed(uploaded(folder / name, owner), neutral_picture=neutral and uploaded(folder / neutral, owner))
+    session = analysed(uploaded(folder / name, owner), neutral_file=neutral and uploaded(folder / neutral, owner))
     options = ["--neutral", folder / neutral] if neutral else []
     subprocess.run([*MIEN, "analyze", folder / name, "--out", tmp_path, *options], check=True, env=environment({}))
     ours = pd.read_csv(StringIO("".join(FILES["frames.csv"]([session.timeline.as_source()]))))
@@ -87,7 +87,7 @@ def test_a_video_that_breaks_off_keeps_what_was_read_and_says_so(owner, tmp_path
 
 def test_erasing_a_pending_session_deletes_its_files(owner, folder, leaves_no_file):
     picture = uploaded(folder / "face.PNG", owner)
-    submit(uploaded(folder / "face.mp4", owner), keeps_video=True, neutral_picture=picture).delete()
+    submit(uploaded(folder / "face.mp4", owner), keeps_video=True, neutral_file=picture).delete()
 
 
 def test_a_submission_that_comes_twice_makes_one_session(owner, folder, client):

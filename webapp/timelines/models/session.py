@@ -13,6 +13,8 @@ from django.utils import timezone
 from analysis.timeline.layout import Event
 from analysis.timeline.log import Record
 from analysis.timeline.log_format import decode_log, encode_log
+from analysis.timeline.signal import Family
+from analysis.timeline.signals import WITHOUT_SOUND
 from webapp.accounts.models import Owner
 from webapp.accounts.visitor import Visitor
 from webapp.jobs.models import Job
@@ -20,6 +22,10 @@ from webapp.subjects.models import Subject
 from webapp.timelines.models.chunk import Chunk
 
 _START_UP_S = 0.5  # a duration counts from the first frame, which may come a little after 0
+
+
+def _without_sound() -> list[str]:
+    return list(WITHOUT_SOUND)
 
 
 class SessionQuerySet(models.QuerySet["Session"]):
@@ -54,6 +60,7 @@ class Session(models.Model):
         CAMERA = "camera"
         VIDEO = "video"
         PICTURE = "picture"
+        SOUND = "sound"
         EXAMPLE = "example"
 
     class State(models.TextChoices):
@@ -70,6 +77,7 @@ class Session(models.Model):
     subject = models.ForeignKey(Subject, null=True, blank=True, on_delete=models.CASCADE, related_name="sessions")
     condition = models.CharField(max_length=128, blank=True)
     locator = models.CharField(max_length=64, default="mesh")
+    families = models.JSONField(default=_without_sound)  # of the signals that it may have, in any reading
     keeps_video = models.BooleanField(default=False)
     damage = models.TextField(blank=True)  # what could not be read of an uploaded file
     timeline = models.OneToOneField("Timeline", null=True, on_delete=models.SET_NULL, related_name="current_of")
@@ -85,6 +93,10 @@ class Session(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("timelines:session", args=[self.pk])
+
+    @property
+    def has_voice(self) -> bool:
+        return Family.VOICE in self.families
 
     def append_to_log(self, records: Sequence[Record]) -> None:
         self.log_chunks.create(start_s=records[0].time_s, end_s=records[-1].time_s, data=encode_log(records))

@@ -3,6 +3,7 @@ from typing import Self
 from django.db import models
 
 from analysis.expression.models import SHIPPED, Model, load_model
+from analysis.voice.models import VoiceModel, load_voice_model
 
 
 class StoredModel(models.Model):
@@ -19,34 +20,47 @@ class StoredModel(models.Model):
         return f"{self.name or self.classifier} ({self.digest[:8]})"
 
     @classmethod
-    def keep(cls, model: Model) -> Self:
+    def keep(cls, model: Model | VoiceModel) -> Self:
         fields = {"classifier": model.classifier, "fitted_on": model.fitted_on, "data": model.to_data}
         return cls.objects.get_or_create(digest=model.digest, defaults=fields)[0]
 
     @classmethod
     def offered(cls) -> list["StoredModel"]:
         """The models that this version ships, and those that were fitted or imported here."""
-        shipped = [cls.keep(load_model(name)) for name in SHIPPED]
+        shipped = [*(cls.keep(load_model(name)) for name in SHIPPED), cls.keep(load_voice_model())]
         return [
             *shipped,
             *cls.objects.exclude(name="").exclude(pk__in=[each.pk for each in shipped]).defer("data").order_by("name"),
         ]
 
     @classmethod
-    def active(cls) -> "StoredModel":
+    def active(cls, *, for_voice: bool = False) -> "StoredModel":
         """The model for new sessions."""
-        latest = Activation.objects.order_by("pk").last()
-        return latest.model if latest and latest.model else cls.keep(load_model())
+        latest = Activation.objects.filter(for_voice=for_voice).order_by("pk").last()
+        return latest.model if latest and latest.model else cls.keep(_default(for_voice=for_voice))
+
+    @property
+    def is_for_voice(self) -> bool:
+        return self.classifier == VoiceModel.classifier
 
     def activate(self) -> None:
-        Activation.objects.create(model=None if self.digest == load_model().digest else self)
+        is_default = self.digest == _default(for_voice=self.is_for_voice).digest
+        Activation.objects.create(model=None if is_default else self, for_voice=self.is_for_voice)
 
     def load(self) -> Model:
         return Model.from_data(self.data)
 
+    def load_for_voice(self) -> VoiceModel:
+        return VoiceModel.from_data(self.data)
+
+
+def _default(*, for_voice: bool) -> Model | VoiceModel:
+    return load_voice_model() if for_voice else load_model()
+
 
 class Activation(models.Model):
     model = models.ForeignKey(StoredModel, null=True, on_delete=models.CASCADE)  # None follows the shipped default
+    for_voice = models.BooleanField(default=False)
     at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -13,10 +13,13 @@ from analysis.expression.neutral import Neutral
 from analysis.timeline.annotations import with_annotations
 from analysis.timeline.digest import Digest, digest_of
 from analysis.timeline.export.source import Provenance, Source
-from analysis.timeline.interpreter import Passage
+from analysis.timeline.interpreter import Interpreter, Passage, layout_of
 from analysis.timeline.layout import Cell, Event, Layout
+from analysis.timeline.log import NeutralChoice, Record, VoiceChoice
 from analysis.timeline.overview import decode_overview, encode_overview
 from analysis.timeline.readings import Readings, regrouped
+from analysis.timeline.signal import Basis, Family
+from analysis.timeline.signals import signals_of
 from analysis.timeline.summary import Summary, episode_lengths_s
 from webapp.timelines.models.chunk import Chunk
 from webapp.timelines.models.session import Session, SessionQuerySet
@@ -26,7 +29,9 @@ from webapp.timelines.models.stored_model import StoredModel
 
 class TimelineQuerySet(models.QuerySet["Timeline"]):
     def with_descriptions(self) -> Self:
-        return self.select_related("model", "description").defer("model__data", "description__overview")
+        return self.select_related("model", "voice_model", "description").defer(
+            "model__data", "voice_model__data", "description__overview"
+        )
 
 
 class Timeline(models.Model):
@@ -34,11 +39,13 @@ class Timeline(models.Model):
 
     session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="timelines")
     model = models.ForeignKey(StoredModel, on_delete=models.PROTECT, related_name="timelines")
+    voice_model = models.ForeignKey(StoredModel, null=True, on_delete=models.PROTECT, related_name="voice_timelines")
     stored_layout = models.ForeignKey(StoredLayout, on_delete=models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     mien_version = models.CharField(max_length=32, default=VERSION)
     is_draft = models.BooleanField(default=False)  # a job is still writing it
     follows_log = models.BooleanField(default=True)  # for its neutrals; otherwise it has one throughout
+    knows_own_voice = models.BooleanField(default=False)
     duration_s = models.FloatField(default=0.0)
     usable_s = models.FloatField(default=0.0)
 
@@ -48,8 +55,20 @@ class Timeline(models.Model):
         return f"Timeline {self.pk}"
 
     @classmethod
-    def begin(cls, session: Session, model: StoredModel, layout: Layout, **fields: bool) -> "Timeline":
-        timeline = cls.objects.create(session=session, model=model, stored_layout=StoredLayout.keep(layout), **fields)
+    def begin(cls, session: Session, model: StoredModel, **fields: bool) -> "Timeline":
+        """The model is for the face or for the voice. The other stays as the session has it, or is the active one."""
+        current = session.timeline
+        if model.is_for_voice:
+            face, voice = current.model if current else StoredModel.active(), model
+        else:
+            face, voice = model, (current and current.voice_model) or StoredModel.active(for_voice=True)
+        timeline = cls.objects.create(
+            session=session,
+            model=face,
+            voice_model=voice if {Family.VOICE, Family.EXPRESSION}.issubset(session.families) else None,
+            stored_layout=StoredLayout.keep(layout_of(signals_of(session.families))),
+            **fields,
+        )
         Description.objects.create(timeline=timeline)
         return timeline
 
@@ -80,12 +99,24 @@ class Timeline(models.Model):
     def summary(self) -> Summary:
         return self.digest.summary
 
+    def interpreter(self, neutral: Neutral | None) -> Interpreter:
+        voice_model = self.voice_model.load_for_voice() if self.voice_model else None
+        return Interpreter(
+            Basis(self.model.load(), neutral, voice_model=voice_model), signals_of(self.session.families)
+        )
+
     def work_out_digest(self) -> Digest:
         return digest_of(self.layout, self.readings, self.events(), self.session.log_end_s() or 0.0)
 
-    def add_neutral(self, neutral: Neutral) -> None:
-        self.description.neutrals.append(neutral.to_data())
-        self.description.save(update_fields=["neutrals"])
+    def add_choice(self, choice: Record) -> None:
+        """Note what the frames are read against, for the methods and the exports."""
+        match choice:
+            case NeutralChoice(neutral=Neutral() as neutral):
+                self.description.neutrals.append(neutral.to_data())
+                self.description.save(update_fields=["neutrals"])
+            case VoiceChoice(voice=voice) if voice:
+                self.knows_own_voice = True
+                self.save(update_fields=["knows_own_voice"])
 
     def append(self, passage: Passage, *, provisional: bool = False) -> None:
         if len(readings := passage.readings):
@@ -135,7 +166,7 @@ class Timeline(models.Model):
         return sorted([*self.events(), *annotations], key=lambda event: event.onset_s)
 
     def as_source(self) -> Source:
-        session, model = self.session, self.model
+        session, model, voice = self.session, self.model, self.voice_model
         return Source(
             name=str(session.pk),
             layout=with_annotations(self.layout),
@@ -147,6 +178,7 @@ class Timeline(models.Model):
                 model.fitted_on,
                 self.neutrals,
                 session.damage or None,
+                *((voice.digest, voice.fitted_on, self.knows_own_voice) if voice else ()),
             ),
             readings=self.readings,
             events=self.events_and_annotations,

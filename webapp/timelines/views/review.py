@@ -61,7 +61,7 @@ def report(request: Request, session_id: UUID) -> HttpResponse:
     timeline = get_timeline(request, session_id)
     counted = {Annotation.Kind.MARKER, *(kind.name for kind in timeline.layout.event_kinds if kind.watched_in)}
     context = {
-        "methods": methods_paragraph(timeline.as_source().provenance, timeline.summary),
+        "methods": methods_paragraph(timeline.as_source().provenance, timeline.layout, timeline.summary),
         "events": [event for event in timeline.events_and_annotations() if event.kind not in counted],
     }
     return render(request, "timelines/report.html", _findings(timeline) | _trials(timeline) | context)

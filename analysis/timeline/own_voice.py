@@ -1,0 +1,35 @@
+"""The speaker's own voice, from a stretch in which they speak calmly."""
+
+from collections.abc import Iterable
+
+from analysis.errors import MienError
+from analysis.timeline.log import Record, Sound
+from analysis.voice.reader import Utterance, VoiceReader
+from analysis.voice.statistics import OwnVoice
+
+LEAST_SPEECH_S = 2.0
+
+
+class VoiceTaker:
+    def __init__(self) -> None:
+        self._reader = VoiceReader(None, None)
+        self._utterances: list[Utterance] = []
+
+    def offer(self, sound: Sound) -> OwnVoice | None:
+        """Take the next sound, and return the voice if enough has been said."""
+        self._reader.add(sound.first_s, sound.rows)
+        self._utterances += self._reader.take()
+        if sum(each.offset_s - each.onset_s for each in self._utterances) < LEAST_SPEECH_S:
+            return None
+        return OwnVoice.of([each.statistics for each in self._utterances])
+
+
+def own_voice_in(log: Iterable[Record]) -> OwnVoice:
+    reader = VoiceReader(None, None)
+    for record in log:
+        if isinstance(record, Sound):
+            reader.add(record.first_s, record.rows)
+    reader.interrupt()
+    if not (statistics := [each.statistics for each in reader.take()]):
+        raise MienError("This sound cannot be the neutral: no speech is heard in it.")
+    return OwnVoice.of(statistics)

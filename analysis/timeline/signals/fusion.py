@@ -1,0 +1,66 @@
+"""What the voice sounds like, and what face and voice say together."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from analysis.expression.fusion import Fused, fuse
+from analysis.expression.labels import EXPRESSIONS, label_of
+from analysis.timeline.layout import Cell, Column, Lane
+from analysis.timeline.signal import Family, Moment, Reader, Signal
+from analysis.timeline.signals import expression, voice
+from analysis.voice.models import VoiceVerdict
+
+
+@dataclass(frozen=True, slots=True)
+class Both:
+    voice: VoiceVerdict | None
+    fused: Fused
+
+
+class _Reader(Reader[Both]):
+    def read(self, moment: Moment) -> Both | None:
+        seen, heard = moment.meaning_for(expression.SIGNAL), moment.meaning_for(voice.SIGNAL)
+        verdict = heard.verdict if heard else None
+        opinions = [(seen.verdict.masses, seen.verdict.answer)] if seen else []
+        opinions += [(verdict.evidence, verdict.answer)] if verdict else []
+        return Both(verdict, fuse(*opinions)) if opinions else None
+
+
+def _probability(position: int) -> Callable[[Both], Cell]:
+    return lambda both: both.fused.pignistic[position]
+
+
+SIGNAL = Signal[Both](
+    name="fusion",
+    start=_Reader,
+    needs=(expression.SIGNAL, voice.SIGNAL),
+    families=frozenset({Family.EXPRESSION, Family.VOICE}),
+    method="The voice was classified by Bayes and an SVM, discounted by its reliability, and combined with the face.",
+    columns={
+        Column("voice_expression", "What the utterance sounds like so far, written as expression is."): (
+            lambda both: label_of(both.voice.answer) if both.voice else None
+        ),
+        replace(voice.AROUSAL, title="Arousal", levels=("active", "passive", "active|passive")): (
+            lambda both: both.voice.arousal if both.voice else None
+        ),
+        Column("both_expression", "The answer of face and voice together, or of the one that there is."): (
+            lambda both: label_of(both.fused.answer)
+        ),
+        **{
+            Column(f"both_p_{name}", f"Pignistic probability of {name}, by face and voice.", 4, is_of_face=False): (
+                _probability(position)
+            )
+            for position, name in enumerate(EXPRESSIONS)
+        },
+        Column("both_conflict", "As conflict, and higher where face and voice disagree.", 4, is_of_face=False): (
+            lambda both: both.fused.conflict
+        ),
+    },
+    lanes=(
+        Lane("Voice", ("voice_expression",), is_shown=True),
+        Lane("Arousal", ("arousal",)),
+        Lane("Face and voice", ("both_expression",), is_shown=True),
+        Lane("Face and voice: probability", tuple(f"both_p_{name}" for name in EXPRESSIONS), (0, 1)),
+        Lane("Face and voice: conflict", ("both_conflict",), (0, 1), is_shown=True),
+    ),
+)

@@ -1,0 +1,117 @@
+"""Speech, the voice, and face and voice together, from real clips."""
+
+import numpy as np
+import pytest
+
+from analysis.belief import consonant, discount
+from analysis.expression.fusion import fuse
+from analysis.expression.labels import ANGER, EVERYTHING, SADNESS, SMILE
+from analysis.expression.models import load_model
+from analysis.expression.speech import LipWatcher, Speech
+from analysis.face.locators import get_locator
+from analysis.timeline.interpreter import Interpreter
+from analysis.timeline.log import NeutralChoice, Sound, VoiceChoice
+from analysis.timeline.log_format import decode_log, encode_log
+from analysis.timeline.neutrals import found_neutral
+from analysis.timeline.observing import Footage
+from analysis.timeline.own_voice import own_voice_in
+from analysis.timeline.signal import Basis
+from analysis.timeline.signals import SIGNALS, signals_of
+from analysis.timeline.signals.voice import UTTERANCE
+from analysis.timeline.summary import summarise
+from analysis.voice.models import load_voice_model
+
+
+def log_of(path):
+    with Footage(lambda: path.open("rb")) as footage:
+        return [record for run in footage.observe(get_locator()) for record in decode_log(encode_log(run))]
+
+
+def read(log, signals=SIGNALS):
+    basis = Basis(load_model(), found_neutral(log, load_model()), voice_model=load_voice_model())
+    [passage] = Interpreter(basis, signals).read_all(log)
+    return passage
+
+
+def of_kind(passage, kind):
+    return [event for event in passage.events if event.kind == kind]
+
+
+@pytest.fixture(scope="module")
+def clips(data):
+    return {name: log_of(data / "crema-d" / f"1001_DFA_{name}_XX.flv") for name in ("NEU", "HAP")}
+
+
+@pytest.mark.parametrize("with_sound", [True, False])
+def test_a_neutral_face_that_speaks_stays_neutral_and_a_happy_one_still_smiles(clips, with_sound):
+    neutral, happy = (
+        read([each for each in log if with_sound or not isinstance(each, Sound)]) for log in clips.values()
+    )
+    assert np.mean(["neutral" in answer for answer in neutral.readings.texts["expression"]]) >= 0.9
+    assert neutral.readings.numbers["speaking"].mean() > 0.3
+    assert [[each.label for each in of_kind(clip, "expression")] for clip in (neutral, happy)] == [[], ["smile"]]
+
+
+def test_a_mouth_that_is_opened_and_held_or_a_turning_head_is_not_speech(webcam_log):
+    basis = Basis(load_model(), found_neutral(webcam_log, load_model()))
+    [passage] = Interpreter(basis).read_all(webcam_log, rows_per_passage=10_000)
+    assert np.nanmax(passage.readings.numbers["speaking"]) == 0
+    assert any(each.onset_s < 14.2 < each.offset_s for each in of_kind(passage, "expression"))
+
+
+def test_a_voice_is_someone_elses_while_the_lips_are_still():
+    lips = LipWatcher()
+    assert [lips.judge(step / 30, 0.0, 0.5, hears_voice=True) for step in range(30)][-1] is Speech.NONE
+
+
+def test_the_utterance_is_where_the_lips_move_and_outlasts_a_new_neutral(clips):
+    log = clips["NEU"]
+    [utterance] = of_kind(passage := read(log), "utterance")
+    gaps = passage.readings.numbers["lip_gap"]
+    assert utterance.onset_s < passage.readings.times_s[gaps.argmax()] < utterance.offset_s
+    cut = len(log) // 2
+    retaken = [*log[:cut], NeutralChoice(log[cut].time_s, load_model().population_neutral), *log[cut:]]
+    assert of_kind(read(retaken), "utterance") == [utterance]
+
+
+def test_sound_alone_has_rows_with_no_picture_and_the_voices_answer(data):
+    passage = read(log_of(data / "emodb" / "03a01Wa.wav"))
+    [utterance] = of_kind(passage, "utterance")
+    assert (utterance.details["arousal"], "anger" in utterance.label) == ("active", True)
+    texts, summary = passage.readings.texts, summarise([passage.readings], passage.events)
+    assert (set(texts["status"]), set(texts["expression"])) == ({"no_picture"}, {""})
+    assert texts["both_expression"] == texts["voice_expression"]
+    assert summary.rate_of(UTTERANCE).total == 1
+    assert summary.means["pitch_hz"] == pytest.approx(utterance.details["pitch_median_hz"], rel=0.2)
+
+
+def test_the_speakers_own_voice_is_kept_in_the_log_and_bears_on_the_answer(data):
+    log = log_of(data / "emodb" / "03a01Fa.wav")
+    [choice] = decode_log(encode_log([VoiceChoice(0.0, own_voice_in(log))]))
+    # Against itself, an excited voice shows no change.
+    assert [of_kind(read(each), "utterance")[0].details["arousal"] == "active" for each in (log, [choice, *log])] == [
+        True,
+        False,
+    ]
+
+
+def test_a_session_without_expression_has_speech_and_prosody_but_no_class(clips):
+    [passage] = Interpreter(Basis(load_model(), None), signals_of(["voice"])).read_all(clips["HAP"])
+    [utterance] = passage.events
+    assert (utterance.label, utterance.details["arousal"], utterance.details["pitch_median_hz"] > 60) == (
+        "",
+        None,
+        True,
+    )
+    assert set(passage.readings.texts) == {"status"}
+
+
+def test_a_voice_settles_the_faces_doubt_and_disagreement_is_conflict():
+    def voice(*chances):
+        return discount(consonant(chances), 0.9, EVERYTHING)
+
+    angry = (voice(0, 0, 0, 0, 1, 0, 0), ANGER)
+    settled = fuse((consonant([0, 0, 0, 0, 0.5, 0.5, 0]), ANGER | SADNESS), angry)
+    assert (settled.answer, settled.conflict) == (ANGER, 0)
+    disputed = fuse(({SMILE: 1.0}, SMILE), angry)
+    assert (disputed.answer, disputed.conflict) == (SMILE | ANGER, pytest.approx(0.9))
