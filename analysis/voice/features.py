@@ -26,16 +26,16 @@ Rows = NDArray[np.int16]
 _WINDOW = HOP + CONTEXT  # three periods of the lowest pitch
 _PADDED = 1280  # so that no lag of interest wraps around
 _RUN_HOPS = 20
-_OCTAVE_COST = 0.04  # every multiple of the period fits too, so a shorter one wins a near tie
+_OCTAVE_COST = 0.06  # every multiple of the period fits too, so a shorter one wins a near tie
 _FREQUENCIES_HZ = np.fft.rfftfreq(_PADDED, 1 / RATE_HZ)
 _BAND_EDGES = np.searchsorted(_FREQUENCIES_HZ, [70, 1600, 4500])  # of the SPI (5.3.3)
 _LAGS = np.arange(RATE_HZ // PITCH_RANGE_HZ[1], RATE_HZ // PITCH_RANGE_HZ[0] + 1)
-_LAG_COSTS = _OCTAVE_COST * np.log2(_LAGS)
+_LAG_WEIGHTS = 1 - _OCTAVE_COST * np.log2(_LAGS / _LAGS[0])
 _TAPER = np.hanning(_WINDOW + 2)[1:-1]
-_TAPER_CORRELATION = np.correlate(_TAPER, _TAPER, "full")[_WINDOW - 1 :][: _LAGS[-1] + 2]
-_POWER_SCALE = 2 / _PADDED / _TAPER_CORRELATION[0]
-# The first harmonics carry the pitch. Below them is rumble, and above them mostly noise.
-_PITCH_BAND = 1 / (1 + (_FREQUENCIES_HZ / 1000) ** 4) * (1 - 1 / (1 + (_FREQUENCIES_HZ / 60) ** 6))
+_TAPER_BIAS = np.sqrt(np.correlate(_TAPER, _TAPER, "full")[_WINDOW - 1 :][: _LAGS[-1] + 2])
+_POWER_SCALE = 2 / _PADDED / (_TAPER @ _TAPER)
+# The lower harmonics carry the pitch. Below them is rumble, and above them mostly noise.
+_PITCH_BAND = 1 / (1 + (_FREQUENCIES_HZ / 2000) ** 4) * (1 - 1 / (1 + (_FREQUENCIES_HZ / 60) ** 6))
 _LEAST_POWER = 10 ** (SILENCE_DB / 10)
 
 
@@ -73,12 +73,13 @@ def rows_of(blocks: Iterable[SoundBlock]) -> Iterator[tuple[float, Rows]]:
 
 def _pitch(powers: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Return the pitch and the height of the best peak of each autocorrelation (5.3.1), or 0 and 0 without a peak."""
-    # Dividing by the taper's own autocorrelation undoes its bias towards short lags.
-    correlations = np.fft.irfft(powers * _PITCH_BAND)[:, : len(_TAPER_CORRELATION)] / _TAPER_CORRELATION
+    # Taken from amplitudes, not powers, or one formant or one resonance of the room would outweigh all the harmonics.
+    # The division undoes the taper's bias towards short lags.
+    correlations = np.fft.irfft(np.sqrt(powers) * _PITCH_BAND)[:, : len(_TAPER_BIAS)] / _TAPER_BIAS
     near = correlations[:, _LAGS[0] - 1 :] / (correlations[:, :1] + np.finfo(float).tiny)
     before, middle, after = near[:, :-2], near[:, 1:-1], near[:, 2:]
     is_peak = (middle > before) & (middle >= after)
-    best = np.arange(len(powers)), np.where(is_peak, np.minimum(middle, 1) - _LAG_COSTS, -np.inf).argmax(axis=1)
+    best = np.arange(len(powers)), np.where(is_peak, middle * _LAG_WEIGHTS, -np.inf).argmax(axis=1)
     found, slope, bend = is_peak[best], after[best] - before[best], 2 * middle[best] - before[best] - after[best]
     lags = _LAGS[best[1]] + slope / np.where(bend > 0, 2 * bend, np.inf) * found
     return found * RATE_HZ / lags, found * np.clip(middle[best], 0, 1)

@@ -140,7 +140,7 @@ def _measure_confidence(cues: Array, labels: Sequence[str], people: Sequence[str
     accuracy, chance = float(weights @ (scores.argmax(axis=1) == truths)), 1 / len(counts)
     return Confidence(
         _best_sharpness(scores, truths, weights),
-        _best_sharpness(np.column_stack([margins, 0 * margins]), arousals // PASSIVE, weights * (arousals != EITHER)),
+        _best_sharpness(np.column_stack([margins, 0 * margins]), arousals == PASSIVE, weights * (arousals != EITHER)),
         float(np.clip(np.quantile(strangeness, FAMILIAR_SHARE), _SIZE, LARGEST)),
         min(max((accuracy - chance) / (1 - chance), 0.0), 1.0),
     )
@@ -150,7 +150,7 @@ def _best_sharpness(scores: Array, truths: Array, weights: Array) -> float:
     """Return the factor on the scores under which the true classes are most probable."""
 
     def likelihood(sharpness: float) -> float:
-        chances = _softmax(sharpness * scores)[np.arange(len(scores)), truths.astype(int) % scores.shape[1]]
+        chances = _softmax(sharpness * scores)[np.arange(len(scores)), truths.astype(int)]
         return float(weights @ np.log(chances + 1e-6))
 
     return float(max(_SHARPNESSES, key=likelihood))

@@ -14,6 +14,7 @@ from analysis.voice.speech import LARGEST_STEP_ST, Moment
 
 LEAST_VOICED_ROWS = 6
 SYLLABLE_DIP_DB = 2.0
+STEADY_ST, STEADY_DB_PER_S = 1.0, 20.0  # a sound that moves less in both is a tone, whose edge passed for a vowel
 STRAY_ST = 11.0  # a pitch this far from the utterance's median is more likely the tracker's slip by an octave
 
 
@@ -98,7 +99,7 @@ def semitones(pitch_hz: float) -> float:
 
 
 def measure(moments: Sequence[Moment]) -> Statistics | None:
-    """Return the statistics of an utterance's rows, or None if too few of them are voiced."""
+    """Return the statistics of an utterance's rows, or None if they hold too little of a voice."""
     rows = [
         (index, each.pitch_hz, each.periodicity, each.energy_db, each.spi_db)
         for index, each in enumerate(moments)
@@ -116,6 +117,8 @@ def measure(moments: Sequence[Moment]) -> Statistics | None:
     _, spi_median_db, spi_max_db = _percentiles(spis_db)
     pitch_rise, pitch_fall = _speeds(pitch_steps_st[np.abs(pitch_steps_st) <= LARGEST_STEP_ST])
     energy_rise, energy_fall = _speeds(np.diff(energies_db)[follows])
+    if high_st - low_st < STEADY_ST and max(energy_rise, energy_fall) < STEADY_DB_PER_S:
+        return None
     return Statistics(
         pitch_median_hz=2 ** (median_st / 12),
         pitch_max_hz=2 ** (high_st / 12),

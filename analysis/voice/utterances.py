@@ -5,11 +5,11 @@ from collections import deque
 from analysis.voice.features import HOP_S
 from analysis.voice.speech import BACKGROUND_S, Moment
 
-LEAD_S = 0.5  # how long before its first clear vowel an utterance may have begun
+LEAD_S = 0.8  # how long before its first clear vowel an utterance may have begun
 LEAD_GAP_S = 0.12  # the closure of a stop
 CONSONANT_S = 0.25  # unvoiced sound belongs to speech this long after voiced sound
 REACH_S = 2.0  # and voiced sound this long after a clear vowel
-PAUSE_S = 0.8  # a longer one ends the utterance
+PAUSE_S = 0.9  # a longer one ends the utterance
 
 # Unbroken speech is cut by the clock, not by its own start, which a reader that joins later may not have heard.
 UNCUT_S = 10.0
@@ -54,13 +54,12 @@ class UtteranceFinder:
 
     def _keep_lead(self) -> float:
         """Forget what came before the sound that leads up to the first vowel, and return when that began."""
-        onset_s = vowel_s = self._vowel_s
+        vowel = self._since[-1]
+        onset_s = vowel.time_s
         for moment in reversed(self._since):
-            if onset_s - moment.time_s > LEAD_GAP_S or vowel_s - moment.time_s > LEAD_S:
+            if onset_s - moment.time_s > LEAD_GAP_S or vowel.time_s - moment.time_s > LEAD_S:
                 break
-            # Sound that starts with a vowel has nothing quieter before it to stand out from.
-            is_as_loud = moment.is_periodic and moment.energy_db > self._since[-1].energy_db - 3
-            if moment.stands_out or is_as_loud:
+            if moment.energy_db > vowel.threshold_db:  # by now more is known of the background
                 onset_s = moment.time_s
         while self._since[0].time_s < onset_s:
             self._since.popleft()
