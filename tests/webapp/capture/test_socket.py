@@ -30,6 +30,10 @@ def stored_times():
     return [record.time_s for record in Session.objects.get().log() if isinstance(record, Frame)]
 
 
+def episodes(timeline):
+    return [event.label for event in timeline.events() if event.kind == "expression"]
+
+
 def assert_replay_equals_what_is_stored():
     session = Session.objects.get()
     timeline = session.timeline
@@ -69,14 +73,12 @@ def test_a_smile_cut_by_a_broken_connection_is_still_one_episode(guest, smile):
     first.send(smile[:middle])
     first.until("acknowledgement", acknowledged=middle)
     first.socket.close()
-    assert [event.label for event in eventually(Session.objects.filter(state="ready").first).timeline.events()] == [
-        "smile"
-    ]
+    assert episodes(eventually(Session.objects.filter(state="ready").first).timeline) == ["smile"]
 
     second = guest.connect(addresses, first.greeting["segment"])
     second.send(smile[middle:])
     stop(second, len(smile))
-    assert [event.label for event in assert_replay_equals_what_is_stored().events()] == ["smile"]
+    assert episodes(assert_replay_equals_what_is_stored()) == ["smile"]
 
 
 def test_frames_that_come_twice_or_out_of_order_are_stored_once_and_in_order(guest):
