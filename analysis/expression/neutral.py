@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from analysis.expression.appearance import Appearance
 from analysis.expression.measures import INDEX, NAMES
 from analysis.expression.plain import Array, Data
 from analysis.face.observation import Face
+from analysis.face.shape import MULTI_PIE, Shape, shape_of
 
 if TYPE_CHECKING:
     from analysis.expression.models import Model
@@ -42,6 +43,7 @@ class Neutral:
     span_s: tuple[float, float] | None
     doubt: str | None  # why this may not be a face at rest
     appearance: Appearance
+    shape: Shape | None = None  # the population has none
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Neutral) and self.to_data() == other.to_data()
@@ -55,6 +57,7 @@ class Neutral:
             "yaw_deg": self.appearance.yaw_deg,
             "pitch_deg": self.appearance.pitch_deg,
             "nasal_root_edges": self.appearance.nasal_root_edges,
+            "shape": None if self.shape is None else self.shape.ravel().tolist(),
         }
 
     @classmethod
@@ -62,14 +65,15 @@ class Neutral:
         measures = np.array([data["measures"][name] for name in NAMES], dtype=np.float64)
         appearance = Appearance(measures, data["yaw_deg"], data["pitch_deg"], data["nasal_root_edges"])
         span_s = data["span_s"]
-        return cls(Origin(data["origin"]), (span_s[0], span_s[1]) if span_s else None, data["doubt"], appearance)
+        shape = None if data["shape"] is None else np.array(data["shape"], np.float64).reshape(len(MULTI_PIE), 2)
+        return cls(Origin(data["origin"]), (span_s[0], span_s[1]) if span_s else None, data["doubt"], appearance, shape)
 
 
 def neutral_from(faces: Sequence[Face], origin: Origin, span_s: tuple[float, float] | None, model: Model) -> Neutral:
     """Return the neutral that some faces show, with a doubt if they moved or are plainly not at rest."""
     if not faces:
         raise MienError("No face could be read where the neutral was to be taken.")
-    return _neutral_of([Appearance.of(face) for face in faces], origin, span_s, model)
+    return _neutral_of([_Look.of(face) for face in faces], origin, span_s, model)
 
 
 class NeutralSearch:
@@ -81,7 +85,7 @@ class NeutralSearch:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._frames: deque[tuple[float, Appearance]] = deque()
+        self._frames: deque[tuple[float, _Look]] = deque()
         self._next_look_s: float | None = None
         self._looks = 0
         self._stride = 1
@@ -95,7 +99,7 @@ class NeutralSearch:
         elif time_s > self._next_look_s:
             self._keep(self._latest())
             self._next_look_s = time_s + SEARCH_STEP_S
-        self._frames.append((time_s, Appearance.of(face)))
+        self._frames.append((time_s, _Look.of(face)))
         while time_s - self._frames[0][0] > SEARCH_SPAN_S:
             self._frames.popleft()
 
@@ -144,9 +148,17 @@ def _distances(rows: Sequence[_Candidate], columns: Sequence[_Candidate]) -> Arr
     return np.array([np.linalg.norm(others - each.neutral.appearance.measures, axis=1) for each in rows])
 
 
-def _neutral_of(
-    appearances: Sequence[Appearance], origin: Origin, span_s: tuple[float, float] | None, model: Model
-) -> Neutral:
+class _Look(NamedTuple):
+    appearance: Appearance
+    shape: Shape
+
+    @classmethod
+    def of(cls, face: Face) -> _Look:
+        return cls(Appearance.of(face), shape_of(face.landmarks))
+
+
+def _neutral_of(looks: Sequence[_Look], origin: Origin, span_s: tuple[float, float] | None, model: Model) -> Neutral:
+    appearances = [look.appearance for look in looks]
     typical = Appearance.median_of(appearances)
     doubt = model.background.population.objection_to(typical.measures)
     if doubt is None and _moved(appearances, typical, model):
@@ -154,7 +166,7 @@ def _neutral_of(
     # A turning head leaves the median nearly right, so it is held against a neutral only when one can ask again.
     if doubt is None and origin is Origin.POSED and _turned(appearances, typical):
         doubt = "the head moved"
-    return Neutral(origin, span_s, doubt, typical)
+    return Neutral(origin, span_s, doubt, typical, np.median([look.shape for look in looks], axis=0).round(4))
 
 
 def _moved(appearances: Sequence[Appearance], typical: Appearance, model: Model) -> bool:

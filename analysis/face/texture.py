@@ -9,6 +9,8 @@ from analysis.face.observation import Texture
 _WINDOW = (10, 22)  # width and height in patch pixels: between the inner eye corners, from the eyes up to the brows
 _RISE = 8  # of the window's centre above the eye corners
 _EDGE_CONTRAST = 0.65  # Sobel response as a share of the skin's level, so that light and skin tone cancel
+_WRINKLE_FACTOR = 2.0
+_LEAST_WRINKLE_EDGES = 0.02  # twice next to nothing is no wrinkle
 
 
 def measure_texture(fit: Fit) -> Texture:
@@ -18,3 +20,9 @@ def measure_texture(fit: Fit) -> Texture:
     grey = cv2.cvtColor(window, cv2.COLOR_RGB2GRAY)
     strong = _EDGE_CONTRAST * cv2.mean(grey)[0]
     return Texture(cv2.countNonZero(cv2.Canny(grey, strong / 2, strong, L2gradient=True)) / grey.size)
+
+
+def has_more_wrinkles(edges: float | None, edges_at_rest: float | None) -> bool:
+    if edges is None or edges_at_rest is None:
+        return False
+    return edges > max(_WRINKLE_FACTOR * edges_at_rest, _LEAST_WRINKLE_EDGES)

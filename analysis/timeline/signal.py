@@ -22,6 +22,7 @@ class Family(StrEnum):
     """What a session may measure beyond the face's landmarks and pose."""
 
     EXPRESSION = "expression"
+    ACTION_UNITS = "action_units"
     EYES = "eyes"
     VOICE = "voice"
 

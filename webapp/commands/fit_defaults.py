@@ -3,10 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from analysis.action_units import solver
 from analysis.evaluation.reference import fit_defaults
-from analysis.expression.models import SHIPPED_DIR, Model, model_text
+from analysis.evaluation.reference_units import fit_default_solvers
+from analysis.expression.models import SHIPPED_DIR, model_text
+from analysis.expression.plain import HasData
 from analysis.face.weights import ensure_weights
-from analysis.voice.models import SHIPPED_PATH, VoiceModel, fit_default
+from analysis.voice import models as voice
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,10 +21,14 @@ def run(args: Namespace) -> None:
     ensure_weights()
     for model in fit_defaults(args.data_dir):
         _write(model, (args.out or SHIPPED_DIR) / f"{model.classifier}.json")
-    _write(fit_default(args.data_dir), args.out / "voice.json" if args.out else SHIPPED_PATH)
+    for name, fitted, shipped_path in (
+        ("voice", voice.fit_default(args.data_dir), voice.SHIPPED_PATH),
+        ("action-units", fit_default_solvers(args.data_dir), solver.SHIPPED_PATH),
+    ):
+        _write(fitted, args.out / f"{name}.json" if args.out else shipped_path)
 
 
-def _write(model: Model | VoiceModel, path: Path) -> None:
+def _write(fitted: HasData, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(model_text(model), encoding="utf-8")
-    print(f"{path}  {model.digest}")
+    path.write_text(model_text(fitted), encoding="utf-8")
+    print(f"Wrote {path}")

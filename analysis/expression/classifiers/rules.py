@@ -15,6 +15,7 @@ from analysis.expression.labels import ANGER, DISGUST, FEAR, NEUTRAL, SADNESS, S
 from analysis.expression.measures import INDEX
 from analysis.expression.plain import Array, Data, from_plain, to_plain
 from analysis.expression.states import DISTANCES, TOP_LEVEL
+from analysis.face.texture import has_more_wrinkles
 
 LESS, SAME, MORE = 1, 2, 4  # C-, S and C+
 _CHAIN = (LESS, SAME | LESS, SAME, SAME | MORE, MORE)
@@ -47,8 +48,6 @@ _PUBLISHED_TRANSITIONS = (
     (0.60, 0.18, 0.59, 0.61, 0.15, 0.12),
 )
 DISCOUNT = 0.8  # of staying in a state, so that a prediction never rules out a change (4.1.2)
-WRINKLE_FACTOR = 2.0
-LEAST_WRINKLE_EDGES = 0.02  # twice next to nothing is no wrinkle
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -135,8 +134,7 @@ def _smile_or_disgust(cues: Cues) -> int:
     the smiles that this step settles become disgust (3.8.3.1). So the ratio is taken of the changes: a smile widens
     the mouth by more than it opens it.
     """
-    edges, edges_at_rest = cues.face.nasal_root_edges, cues.rest.nasal_root_edges
-    if edges and edges_at_rest is not None and edges > max(WRINKLE_FACTOR * edges_at_rest, LEAST_WRINKLE_EDGES):
+    if has_more_wrinkles(cues.face.nasal_root_edges, cues.rest.nasal_root_edges):
         return DISGUST
     change = cues.face.measures - cues.rest.measures
     return SMILE if change[INDEX["mouth_width"]] > change[INDEX["mouth_height"]] else DISGUST

@@ -25,7 +25,9 @@ FORMATS = {
     "tidy": Format("Tables", "CSV files of frames, events, trials and summaries, with their codebook.", tidy.files),
     "elan": Format("ELAN", "An annotation file for each recording, with a tier for each kind of event.", elan.files),
     "bids": Format("BIDS", "A dataset with an events.tsv and its sidecar for each recording.", bids.files),
-    "openface": Format("OpenFace", "Head pose and 68 landmarks under OpenFace's column names.", openface.files),
+    "openface": Format(
+        "OpenFace", "Head pose, 68 landmarks and action units under OpenFace's column names.", openface.files
+    ),
 }
 
 

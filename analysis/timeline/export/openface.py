@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+import numpy as np
 from scipy.spatial.transform import Rotation
 
+from analysis.action_units.estimate import PRESENT
 from analysis.face.observation import Pose
+from analysis.face.shape import MULTI_PIE
 from analysis.face.status import Status, status_of
 from analysis.timeline.export.file import ExportFile, file_stems
 from analysis.timeline.export.provenance import provenance_file, warning_files
@@ -14,13 +17,8 @@ from analysis.timeline.export.table import described, header_line, row_lines
 from analysis.timeline.layout import Cell, Column
 from analysis.timeline.log import Frame
 
-_JAW = (127, 234, 93, 58, 172, 136, 149, 148, 152, 377, 378, 365, 397, 288, 323, 454, 356)
-_BROWS = (70, 63, 105, 66, 107, 336, 296, 334, 293, 300)
-_NOSE = (168, 197, 5, 4, 98, 97, 2, 326, 327)
-_EYES = (33, 160, 158, 133, 153, 144, 362, 385, 387, 263, 373, 380)
-_LIPS = (61, 39, 37, 0, 267, 269, 291, 405, 314, 17, 84, 181, 78, 82, 13, 312, 308, 317, 14, 87)
-_MULTI_PIE = [*_JAW, *_BROWS, *_NOSE, *_EYES, *_LIPS]
-"""The mesh's point that stands for each of the 68 landmarks."""
+_UNITS = {number: (number,) for number in (1, 2, 4, 5, 7, 9, 10, 12, 15, 17, 20, 25)} | {26: (26, 27), 45: (43, 45)}
+"""Mien's units for each of OpenFace's, which has no 27 or 43."""
 
 _ROWS_PER_PART = 300
 _COLUMNS = (
@@ -34,8 +32,10 @@ _COLUMNS = (
     *(
         Column(f"{axis}_{number}", f"Landmark {number}, from the {edge} of the upright picture.", 1, "pixels")
         for axis, edge in (("x", "left"), ("y", "top"))
-        for number in range(len(_MULTI_PIE))
+        for number in range(len(MULTI_PIE))
     ),
+    *(Column(f"AU{number:02}_r", f"Estimated intensity of action unit {number}, from 0 to 5.", 2) for number in _UNITS),
+    *(Column(f"AU{number:02}_c", f"1 if action unit {number} is present.", 0) for number in _UNITS),
 )
 _NOTE = (
     "Measured by Mien, not by OpenFace. Landmarks are the nearest points of Mien's mesh, and pose is relative to the "
@@ -53,17 +53,26 @@ def files(sources: Sequence[Source]) -> Iterator[ExportFile]:
 
 def _csv(source: Source) -> Iterator[str]:
     yield header_line(_COLUMNS)
-    rows = (_row(record) for record in source.log() if isinstance(record, Frame))
+    units = _units_by_frame(source)
+    rows = (_row(record, next(units, [])) for record in source.log() if isinstance(record, Frame))
     while lines := row_lines(_COLUMNS, islice(rows, _ROWS_PER_PART)):
         yield lines
 
 
-def _row(frame: Frame) -> list[Cell]:
-    start: list[Cell] = [frame.index + 1, 0, frame.time_s]
+def _units_by_frame(source: Source) -> Iterator[list[float]]:
+    for block in source.readings():
+        absent = np.full(len(block), np.nan)
+        strongest = [np.max([block.numbers.get(f"au{each:02}", absent) for each in own], 0) for own in _UNITS.values()]
+        intensities = np.column_stack(strongest)
+        yield from np.hstack([intensities, np.where(np.isnan(intensities), np.nan, intensities >= PRESENT)]).tolist()
+
+
+def _row(frame: Frame, units: Sequence[float]) -> list[Cell]:
     seen = frame.observation
-    if seen is None or seen.face is None or status_of(seen) is not Status.OK:
-        return [*start, 0, *[None] * (len(_COLUMNS) - len(start) - 1)]
-    return [*start, 1, *_angles_rad(seen.face.pose), *seen.face.landmarks[_MULTI_PIE, :2].T.ravel().tolist()]
+    cells: list[Cell] = [frame.index + 1, 0, frame.time_s, 0]
+    if seen and seen.face and status_of(seen) is Status.OK:
+        cells[-1:] = [1, *_angles_rad(seen.face.pose), *seen.face.landmarks[MULTI_PIE, :2].T.ravel().tolist(), *units]
+    return cells + [None] * (len(_COLUMNS) - len(cells))
 
 
 def _angles_rad(pose: Pose) -> list[float]:

@@ -48,7 +48,10 @@ def provenance_of(source: Source) -> dict[str, Any]:
         "subject": source.subject,
         "condition": source.condition,
         **{field.name: getattr(provenance, field.name) for field in fields(provenance)},
-        "neutrals": [neutral.to_data() for neutral in provenance.neutrals],
+        "neutrals": [
+            {name: value for name, value in neutral.to_data().items() if name != "shape"}
+            for neutral in provenance.neutrals
+        ],
     }
 
 

@@ -4,10 +4,25 @@ from collections.abc import Collection
 from typing import Any
 
 from analysis.timeline.signal import Family, Signal
-from analysis.timeline.signals import direction, expression, faces, fusion, gaze, head, lids, measures, speech, voice
+from analysis.timeline.signals import (
+    action_units,
+    direction,
+    expression,
+    faces,
+    fusion,
+    gaze,
+    head,
+    lids,
+    measures,
+    speech,
+    voice,
+)
 
-SIGNALS: tuple[Signal[Any], ...] = tuple(
-    module.SIGNAL for module in (expression, head, measures, faces, speech, lids, direction, gaze, voice, fusion)
+SIGNALS: tuple[Signal[Any], ...] = (
+    *(expression.SIGNAL, head.SIGNAL, measures.SIGNAL, faces.SIGNAL, speech.SIGNAL),
+    *(lids.SIGNAL, direction.SIGNAL, gaze.SIGNAL),
+    *(action_units.SIGNAL, action_units.INTENSITY),
+    *(voice.SIGNAL, fusion.SIGNAL),
 )
 WITHOUT_SOUND = tuple(family for family in Family if family is not Family.VOICE)
 

@@ -5,8 +5,12 @@ import pandas as pd
 import pytest
 from scipy.spatial.transform import Rotation
 
+from analysis.expression.models import load_model
 from analysis.face.pose import estimate_pose
+from analysis.timeline.interpreter import Interpreter
 from analysis.timeline.log import Frame, Stop
+from analysis.timeline.neutrals import chosen_neutral
+from analysis.timeline.signal import Basis
 
 
 @pytest.fixture
@@ -50,3 +54,13 @@ def test_a_head_rotated_by_openfaces_convention_gives_back_its_angles(table, see
     x, y, z = map(Rotation.from_rotvec, np.diag(angles_rad))  # x to the right, y down, z away from the camera
     [found] = table(rotated(x * y * z))[["pose_Rx", "pose_Ry", "pose_Rz"]].to_numpy()
     assert found == pytest.approx(angles_rad, abs=0.002)
+
+
+def test_action_units_stand_beside_their_own_frames(source, export, webcam_log):
+    log, model = webcam_log[:330], load_model()
+    interpreter = Interpreter(Basis(model, chosen_neutral(log, 0, 1.5, model)))
+    blocks = [passage.readings for passage in interpreter.read_all(log, rows_per_passage=100)]
+    rows = pd.read_csv(export("openface", source(log=lambda: log, readings=lambda: blocks)) / "a_mp4.csv")
+    chosen = rows.set_index("timestamp").loc[[1.0, 3.0, 11.8]]
+    assert chosen[["AU01_c", "AU26_c"]].values.tolist() == [[0, 0], [1, 0], [0, 1]]
+    assert chosen.AU01_r.idxmax() == 3.0
