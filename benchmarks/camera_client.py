@@ -17,12 +17,16 @@ from analysis.face.locators import get_locator
 from analysis.face.picture import Picture
 from analysis.face.region import Region
 from analysis.face.tracker import Tracker
+from analysis.media.sound import RATE_HZ, Sound
+from analysis.voice.features import CONTEXT
 from tests.harness.clips import frames_of, jpeg_of
-from tests.harness.socket_client import WebClient, mark
+from tests.harness.socket_client import WebClient, mark, sound
 
 RATE = 30
 WIDTH_PX, HEIGHT_PX = 640, 480
 _BLOCK_PX = 16
+_FRAMES_PER_SOUND = 3
+_FRESH_SAMPLES = RATE_HZ * _FRAMES_PER_SOUND // RATE
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,15 +58,26 @@ def shots_of(clip: Path, count: int = 600) -> list[Shot]:
     return shots + shots[::-1]
 
 
+def sounds_of(path: Path) -> list[bytes]:
+    """Return a sound file as the page's overlapping blocks, in a loop."""
+    with Sound(path) as track:
+        samples = (np.concatenate([block.samples for block in track]).clip(-1, 1) * 0x7FFF).astype("<i2")
+    samples = samples[: len(samples) // _FRESH_SAMPLES * _FRESH_SAMPLES]
+    block = np.arange(_FRESH_SAMPLES + CONTEXT)
+    return [samples.take(start + block, mode="wrap").tobytes() for start in range(0, len(samples), _FRESH_SAMPLES)]
+
+
 def _span(centre_px: float, side_px: float, limit_px: int) -> tuple[int, int]:
     start, end = (int((centre_px + way * 0.55 * side_px) // _BLOCK_PX) for way in (-1, 1))
     return max(start * _BLOCK_PX, 0), min((end + 1) * _BLOCK_PX, limit_px)
 
 
 class Camera:
-    def __init__(self, shots: Sequence[Shot]) -> None:
+    def __init__(self, shots: Sequence[Shot], sounds: Sequence[bytes] = ()) -> None:
         self.tally = Tally()
         self._shots = shots
+        self._sounds = sounds
+        self._sounds_sent = 0
         self._credits = 0
         self._sent_at_s: list[float] = []
 
@@ -76,6 +91,8 @@ class Camera:
             start_s, skipped, tick = time.monotonic(), 0, 0
             while (due_s := start_s + tick / RATE) < until_s:
                 await asyncio.sleep(due_s - time.monotonic())
+                while self._sounds and self._credits and self._is_sound_due(tick):
+                    await socket.send(self._sound())
                 if self._credits:
                     await socket.send(self._message(tick, skipped))
                     skipped = 0
@@ -85,6 +102,17 @@ class Camera:
                 tick += 1
             await socket.send(mark(len(self._sent_at_s), tick / RATE, "stop"))
             await listening
+
+    def _is_sound_due(self, tick: int) -> bool:
+        return (self._sounds_sent + 1) * _FRESH_SAMPLES + CONTEXT <= tick * RATE_HZ / RATE
+
+    def _sound(self) -> bytes:
+        samples = self._sounds[self._sounds_sent % len(self._sounds)]
+        message = sound(len(self._sent_at_s), self._sounds_sent * _FRESH_SAMPLES / RATE_HZ, samples)
+        self._sounds_sent += 1
+        self._credits -= 1
+        self._sent_at_s.append(time.monotonic())
+        return message
 
     def _message(self, tick: int, skipped: int) -> bytes:
         shot = self._shots[tick % len(self._shots)]

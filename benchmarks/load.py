@@ -7,6 +7,7 @@ import urllib.error
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,7 +22,7 @@ from analysis.media.still import decode_jpeg
 from analysis.timeline.interpreter import Interpreter
 from analysis.timeline.log import Frame
 from analysis.timeline.signal import Basis
-from benchmarks.camera_client import HEIGHT_PX, RATE, WIDTH_PX, Camera, Shot, shots_of
+from benchmarks.camera_client import HEIGHT_PX, RATE, WIDTH_PX, Camera, Shot, shots_of, sounds_of
 from tests.harness.processes import redis_server, serving, working
 from tests.harness.socket_client import WebClient
 
@@ -35,6 +36,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=20)
     parser.add_argument("--arrive-every", type=float, default=0.0, metavar="S", help="to see streams turned away")
     parser.add_argument("--celery", action="store_true")
+    parser.add_argument("--voice", type=Path, metavar="WAV", help="repeat each run with this as the microphone")
     args = parser.parse_args()
     shots = shots_of(args.clip)
     bare_s = _bare_cpu_s(shots)
@@ -50,7 +52,10 @@ def main() -> None:
         link = re.sub(r"^http://[^/]+", "", server.wait_for(r"one-time link: (\S+)")[1])
         client.post(link, username="benchmark", password1=password, password2=password)
         for count in args.streams:
-            asyncio.run(_run(client, shots, count, args.seconds, args.arrive_every, bare_s))
+            run = partial(_run, client, shots, count, args.seconds, args.arrive_every, bare_s)
+            silent_s = asyncio.run(run(()))
+            if args.voice:
+                print(f"  the voice adds {asyncio.run(run(sounds_of(args.voice))) / silent_s - 1:.1%} to a frame's CPU")
 
 
 def _bare_cpu_s(shots: Sequence[Shot]) -> float:
@@ -65,19 +70,26 @@ def _bare_cpu_s(shots: Sequence[Shot]) -> float:
 
 
 async def _run(
-    client: WebClient, shots: Sequence[Shot], count: int, seconds: int, every_s: float, bare_s: float
-) -> None:
+    client: WebClient,
+    shots: Sequence[Shot],
+    count: int,
+    seconds: int,
+    every_s: float,
+    bare_s: float,
+    sounds: Sequence[bytes],
+) -> float:
+    """Print one run's figures, and return its CPU time a frame."""
     from_s = time.monotonic() + count * (every_s + 0.1) + _WARM_UP_S
     cameras: list[Camera] = []
     async with asyncio.TaskGroup() as streams:
         for _ in range(count):
             try:
-                addresses = await asyncio.to_thread(client.begin)
+                addresses = await asyncio.to_thread(client.begin, microphone=bool(sounds))
             except urllib.error.HTTPError as refusal:
                 if refusal.code != 503:
                     raise
             else:
-                cameras.append(Camera(shots))
+                cameras.append(Camera(shots, sounds))
                 streams.create_task(cameras[-1].stream(client, addresses["socket"], from_s + seconds))
             await asyncio.sleep(every_s)
         await asyncio.sleep(from_s - time.monotonic())
@@ -96,6 +108,7 @@ async def _run(
         f"second, {skipped / (served + skipped):.1%} skipped, p95 {1000 * np.percentile(np.hstack(delays_s), 95):.0f} "
         f"ms, {1000 * cpu_s / served:.2f} ms of CPU a frame, {bare_s * served / cpu_s:.0%} of the library's rate"
     )
+    return cpu_s / served
 
 
 def _server_cpu_s() -> float:

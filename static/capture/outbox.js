@@ -1,8 +1,8 @@
-/** Keeps every message until the server has stored it, and sends frames only against credit. */
+/** Keeps every message until the server has stored it, and sends frames and sound only against credit. */
 
-import { calibrationMessage, frameMessage, markMessage } from "./protocol.js";
+import { calibrationMessage, frameMessage, markMessage, soundMessage } from "./protocol.js";
 
-/** @typedef {{sequence: number, timeS: number, isFrame: boolean, bytes: Uint8Array<ArrayBuffer>}} Message */
+/** @typedef {{sequence: number, timeS: number, takesCredit: boolean, bytes: Uint8Array<ArrayBuffer>}} Message */
 
 const BACKLOG_S = 30;
 const BACKLOG_MESSAGES = 4000; // under the server's window, whatever the frame rate
@@ -13,6 +13,8 @@ export class Outbox {
   #unacknowledged = [];
   /** @type {Message[]} */
   #unsent = [];
+  /** @type {Message[]} live sound that found no credit, and frames whose credit it took: they get the next */
+  #urgent = [];
   /** @type {((bytes: Uint8Array<ArrayBuffer>) => void) | null} */
   #send = null;
   #sequence = 0;
@@ -32,6 +34,7 @@ export class Outbox {
     this.#send = send;
     this.#credits = credits;
     this.#unsent = [...this.#unacknowledged];
+    this.#urgent = [];
     this.#resend();
   }
 
@@ -59,7 +62,7 @@ export class Outbox {
 
   /** @param {number} timeS */
   isFull(timeS) {
-    const oldest = this.#unacknowledged.find(({ isFrame }) => isFrame);
+    const oldest = this.#unacknowledged.find(({ takesCredit }) => takesCredit);
     const isDraining = this.#send !== null && this.#unsent.length > 0;
     const limitS = isDraining ? 2 * BACKLOG_S : BACKLOG_S;
     return (oldest !== undefined && timeS - oldest.timeS > limitS) || this.#unacknowledged.length > BACKLOG_MESSAGES;
@@ -68,7 +71,16 @@ export class Outbox {
   /** @param {import("./protocol.js").Frame} frame */
   addFrame(frame) {
     const sequence = this.#sequence++;
-    this.#add({ sequence, timeS: frame.timeS, isFrame: true, bytes: frameMessage(sequence, frame) });
+    this.#add({ sequence, timeS: frame.timeS, takesCredit: true, bytes: frameMessage(sequence, frame) });
+  }
+
+  /**
+   * @param {number} timeS
+   * @param {Int16Array<ArrayBuffer>} samples
+   */
+  addSound(timeS, samples) {
+    const sequence = this.#sequence++;
+    this.#add({ sequence, timeS, takesCredit: true, bytes: soundMessage(sequence, timeS, samples) });
   }
 
   /**
@@ -77,7 +89,7 @@ export class Outbox {
    */
   addMark(timeS, mark) {
     const sequence = this.#sequence++;
-    this.#add({ sequence, timeS, isFrame: false, bytes: markMessage(sequence, timeS, mark) });
+    this.#add({ sequence, timeS, takesCredit: false, bytes: markMessage(sequence, timeS, mark) });
   }
 
   /**
@@ -86,16 +98,17 @@ export class Outbox {
    */
   addCalibration(timeS, calibration) {
     const sequence = this.#sequence++;
-    this.#add({ sequence, timeS, isFrame: false, bytes: calibrationMessage(sequence, timeS, calibration) });
+    this.#add({ sequence, timeS, takesCredit: false, bytes: calibrationMessage(sequence, timeS, calibration) });
   }
 
   /** @param {Message} message */
   #add(message) {
     this.#unacknowledged.push(message);
-    if (!this.#trySend(message, 0)) this.#unsent.push(message);
+    if (!this.#trySend(message, 0)) this.#urgent.push(message);
   }
 
   #resend() {
+    while (this.#urgent.length && this.#trySend(this.#urgent[0], 0)) this.#urgent.shift();
     while (this.#unsent.length && this.#trySend(this.#unsent[0], LIVE_RESERVE)) this.#unsent.shift();
   }
 
@@ -103,9 +116,9 @@ export class Outbox {
    * @param {Message} message
    * @param {number} reserve
    */
-  #trySend({ isFrame, bytes }, reserve) {
-    if (!this.#send || (isFrame && this.#credits <= reserve)) return false;
-    if (isFrame) this.#credits--;
+  #trySend({ takesCredit, bytes }, reserve) {
+    if (!this.#send || (takesCredit && this.#credits <= reserve)) return false;
+    if (takesCredit) this.#credits--;
     this.#send(bytes);
     return true;
   }

@@ -1,9 +1,11 @@
-/** The recording page: ties the camera, the link and the controls together. */
+/** The recording page: ties the camera, the microphone, the link and the controls together. */
 
 import { csrfHeader, find, pageData, setText, showText } from "../common/dom.js";
 import { Calibration } from "../eyes/calibration.js";
 import { GazeDot } from "../eyes/gaze-dot.js";
 import { Keeper } from "../videos/keeper.js";
+import { VoiceControls } from "../voice/controls.js";
+import { Microphone } from "../voice/microphone.js";
 import { Camera } from "./camera.js";
 import { Display } from "./display.js";
 import { Link } from "./link.js";
@@ -11,11 +13,15 @@ import { Sender } from "./sender.js";
 
 /** @typedef {{page: string, socket: string, results: string, video: string | null}} Addresses */
 
+const MICROPHONE_WAIT_MS = 5000; // so that sound begins with the picture, unless the browser's question goes unanswered
+
+const voice = pageData("has-voice") ? new VoiceControls() : null;
 const buttons = {
   stop: find("#stop", HTMLButtonElement),
   pause: find("#pause", HTMLButtonElement),
   retake: find("#retake", HTMLButtonElement),
   calibrate: find("#calibrate", HTMLButtonElement),
+  ...(voice && { ownVoice: voice.ownVoiceButton }),
 };
 const retry = find("#retry", HTMLButtonElement);
 const cameras = find("#cameras", HTMLSelectElement);
@@ -48,10 +54,23 @@ const camera = new Camera(find("#video", HTMLVideoElement), {
   },
 });
 
+const microphone = new Microphone({
+  onBlock(samples, capturedMs) {
+    voice?.showLevel(samples);
+    live?.sender.offerSound(samples, capturedMs);
+  },
+  onChange(problem) {
+    voice?.showProblem(problem);
+    keeper?.stop();
+  },
+});
+
 /** @param {string} [cameraId] */
 async function start(cameraId) {
   try {
     await camera.open(cameraId);
+    if (voice && !link)
+      await Promise.race([microphone.open(), new Promise((go) => setTimeout(go, MICROPHONE_WAIT_MS))]);
     addresses ??= await createSession();
     if (addresses.video) keeper ??= new Keeper(addresses.video, (text) => setText(find("#keeping", HTMLElement), text));
     link ??= new Link(addresses, { onReply, onBroken, onRefused });
@@ -79,6 +98,7 @@ function onReply(reply) {
       sender: live?.sender ?? new Sender(link.outbox, { onFrame: keepVideo, onGap }),
       welcome: reply,
     };
+    if (reply.sound) microphone.deliver(reply.sound);
     calibration ??= new Calibration(live.sender, (news) => showText(find("#calibration-news", HTMLElement), news));
   } else if (reply.type === "acknowledgement") {
     isBroken = false;
@@ -89,6 +109,7 @@ function onReply(reply) {
   } else if (reply.type === "reading" && live) {
     const reading = Object.fromEntries(live.welcome.columns.map((name, index) => [name, reply.cells[index]]));
     display.showReading(reading, reply, live.sender.skippedInAll);
+    voice?.showOwnVoice(reply.own_voice);
     if (calibration?.isInForce && !live.sender.isPaused) gazeDot.show(reading);
     else gazeDot.hide();
   } else if (reply.type === "calibration") {
@@ -108,7 +129,7 @@ function onGap() {
 function keepVideo() {
   if (!live || !camera.stream) return;
   const { sender, welcome } = live;
-  keeper?.add(camera, () => welcome.offset_s + sender.clock.nowS());
+  keeper?.add(camera, () => welcome.offset_s + sender.clock.nowS(), microphone.track);
 }
 
 /** @param {string} url */
@@ -146,6 +167,8 @@ function endCapture(headline, text) {
   calibration?.close();
   gazeDot.hide();
   camera.close();
+  microphone.close();
+  voice?.hide();
   enableControls(false);
   display.hold(headline, text);
 }
@@ -191,6 +214,13 @@ buttons.retake.onclick = () => {
   live?.sender.mark("neutral");
   setPaused(false);
 };
+if (voice) {
+  voice.retryButton.onclick = () => microphone.open();
+  voice.ownVoiceButton.onclick = () => {
+    live?.sender.mark("own_voice");
+    setPaused(false);
+  };
+}
 buttons.calibrate.onclick = () => calibration?.offer();
 buttons.stop.onclick = () => {
   endCapture("stopped", "Saving the session…");
@@ -199,7 +229,7 @@ buttons.stop.onclick = () => {
 cameras.onchange = () => {
   keeper?.stop();
   calibration?.end("the camera was changed");
-  live?.sender.mark("camera_changed");
+  live?.sender.changeCamera();
   start(cameras.value);
 };
 navigator.mediaDevices?.addEventListener("devicechange", listCameras);

@@ -10,10 +10,12 @@
 
 /**
  * @typedef {{type: "welcome", segment: number, offset_s: number, acknowledged: number, credits: number,
- *   columns: string[], curves: Record<string, number>}} Welcome
+ *   columns: string[], curves: Record<string, number>,
+ *   sound: import("../voice/microphone.js").Format | null}} Welcome
  * @typedef {{type: "sighting", region: Region | null, outline: number[] | null, advice: string | null}} Sighting
  * @typedef {{type: "reading", sequence: number, cells: (number | string | null)[], neutral_doubt: string | null,
- *   taking_neutral: {progress: number, problem: string | null} | null}} ReadingReply
+ *   taking_neutral: {progress: number, problem: string | null} | null,
+ *   own_voice: "taking" | "known" | null}} ReadingReply
  * @typedef {{type: "calibration", verdict: "good" | "poor" | "rejected", reason: string | null, checks: Check[],
  *   accuracy_px: number | null, accuracy_deg: number | null, precision_px: number | null,
  *   precision_deg: number | null}} CalibrationReply
@@ -23,7 +25,7 @@
  */
 
 const VERSION = 1;
-const STREAMS = { frames: 0, marks: 1, calibrations: 2 };
+const STREAMS = { frames: 0, marks: 1, calibrations: 2, sound: 3 };
 
 /**
  * @param {number} sequence
@@ -57,6 +59,15 @@ export function calibrationMessage(sequence, timeS, calibration) {
     header(STREAMS.calibrations, sequence, timeS),
     new TextEncoder().encode(JSON.stringify(calibration)).buffer,
   );
+}
+
+/**
+ * @param {number} sequence
+ * @param {number} timeS
+ * @param {Int16Array<ArrayBuffer>} samples little-endian, as on every machine that runs a browser
+ */
+export function soundMessage(sequence, timeS, samples) {
+  return joined(header(STREAMS.sound, sequence, timeS), samples.buffer);
 }
 
 /**

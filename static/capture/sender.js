@@ -1,4 +1,4 @@
-/** Puts the camera's frames and the user's marks in the outbox, in the order in which they happened. */
+/** Puts the camera's frames, sound and the user's marks in the outbox, in the order in which they happened. */
 
 import { Clock } from "./clock.js";
 import { Cropper } from "./cropper.js";
@@ -17,6 +17,7 @@ export class Sender {
   #skipped = 0;
   /** @type {number | null} the camera's count at the last frame; null in a gap */
   #presented = null;
+  #flowingSinceS = 0;
   #outbox;
   #listener;
 
@@ -42,11 +43,32 @@ export class Sender {
       this.interrupt("disconnected");
       return;
     }
+    if (this.#presented === null) this.#flowingSinceS = timeS;
     this.#skip(Math.max(presented - (this.#presented ?? presented) - 1, 0));
     this.#presented = presented;
     if (this.#encoding >= MOST_ENCODING || !this.#outbox.hasCredit(this.#encoding)) this.#skip(1);
     else this.#send(camera, timeS);
     this.#listener.onFrame();
+  }
+
+  /**
+   * Sound is never skipped, but none that was heard in a gap is sent.
+   * @param {Int16Array<ArrayBuffer>} samples
+   * @param {number} capturedMs
+   */
+  offerSound(samples, capturedMs) {
+    if (this.clock.catchUp()) this.interrupt("asleep");
+    if (this.#presented === null) return;
+    const timeS = this.clock.secondsAt(capturedMs);
+    if (timeS <= this.#flowingSinceS) return;
+    if (this.#outbox.isFull(timeS)) this.interrupt("disconnected");
+    else this.#turn = this.#turn.then(() => this.#outbox.addSound(timeS, samples));
+  }
+
+  /** Unlike other gaps this is marked even within one, since it ends the neutral. */
+  changeCamera() {
+    this.mark("camera_changed");
+    this.#presented = null;
   }
 
   /** @param {string} mark */

@@ -3,6 +3,7 @@
 import { find, pageData, setText, withText } from "../common/dom.js";
 import { capitalised, plain } from "../common/words.js";
 import { eyesInWords } from "../eyes/line.js";
+import { bothInWords, voiceInWords } from "../voice/line.js";
 
 /** @typedef {Record<string, any>} Reading a frame's cells, by the names of the columns of frames.csv */
 
@@ -26,6 +27,8 @@ export class Evidence {
       this.#showNumbers({});
     }
     setText(this.#part("eyes"), eyesInWords(reading));
+    if ("voice_heard" in reading) this.#part("sound").hidden = false;
+    this.#showVoice(reading);
   }
 
   /**
@@ -36,6 +39,13 @@ export class Evidence {
     this.#say("No reading", headline, reason);
     this.#showNumbers({});
     setText(this.#part("eyes"), eyesInWords({}));
+    this.#showVoice({});
+  }
+
+  /** @param {Reading} reading */
+  #showVoice(reading) {
+    setText(this.#part("voice"), voiceInWords(reading));
+    setText(this.#part("both"), bothInWords(reading));
   }
 
   /**

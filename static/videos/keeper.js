@@ -5,6 +5,7 @@ import { Transfer } from "../uploads/transfer.js";
 const SLICE_MS = 1000; // what a closed tab loses at most, on a good connection
 const BITS_PER_S = 1_500_000;
 const TYPES = ["video/webm;codecs=vp8", "video/mp4"];
+const TYPES_WITH_SOUND = ["video/webm;codecs=vp8,opus", "video/mp4"];
 
 export class Keeper {
   /** @type {MediaRecorder | null} */
@@ -34,26 +35,30 @@ export class Keeper {
    * that falls behind would hold the camera's few buffers, and so take frames from the measurement.
    * @param {import("../capture/camera.js").Camera} camera
    * @param {() => number} nowS the session's clock
+   * @param {MediaStreamTrack | null} sound a clip keeps the one that it began with, so call `stop` when it changes
    */
-  add({ video, size }, nowS) {
+  add({ video, size }, nowS, sound) {
     if (this.#hasFailed) return;
-    if (!this.#recorder) this.#begin(size, nowS);
+    if (!this.#recorder) this.#begin(size, nowS, sound);
     this.#canvas.getContext("2d", { alpha: false })?.drawImage(video, 0, 0, this.#canvas.width, this.#canvas.height);
   }
 
   /**
    * @param {{width: number, height: number}} size
    * @param {() => number} nowS
+   * @param {MediaStreamTrack | null} sound
    */
-  #begin(size, nowS) {
-    const mimeType = TYPES.find((type) => window.MediaRecorder?.isTypeSupported(type));
+  #begin(size, nowS, sound) {
+    const mimeType = (sound ? TYPES_WITH_SOUND : TYPES).find((type) => window.MediaRecorder?.isTypeSupported(type));
     if (!mimeType) {
       this.#fail(new Error("This browser cannot record it."));
       return;
     }
     this.#canvas = Object.assign(document.createElement("canvas"), size);
     this.#canvas.getContext("2d", { alpha: false });
-    const recorder = new MediaRecorder(this.#canvas.captureStream(), { mimeType, videoBitsPerSecond: BITS_PER_S });
+    const stream = this.#canvas.captureStream();
+    if (sound) stream.addTrack(sound);
+    const recorder = new MediaRecorder(stream, { mimeType, videoBitsPerSecond: BITS_PER_S });
     recorder.start(SLICE_MS);
     this.#recorder = recorder;
     const fields = { start_s: String(nowS()), suffix: mimeType.includes("webm") ? "webm" : "mp4" };

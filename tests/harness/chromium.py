@@ -1,4 +1,4 @@
-"""The system's Chromium, with a file as its camera."""
+"""The system's Chromium, with files as its camera and microphone."""
 
 import shutil
 from collections.abc import Iterator
@@ -11,10 +11,14 @@ EXECUTABLE = shutil.which("chromium") or shutil.which("chromium-browser") or shu
 
 
 @contextmanager
-def browsing(camera: Path | None = None, *, allow_camera: bool = True) -> Iterator[Page]:
+def browsing(
+    camera: Path | None = None, *, microphone: Path | None = None, allow_camera: bool = True
+) -> Iterator[Page]:
     flags = ["--disable-gpu", "--disable-quic", f"--use-fake-ui-for-media-stream{'' if allow_camera else '=deny'}"]
     if camera:
         flags += ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={camera}"]
+    if microphone:
+        flags += [f"--use-file-for-fake-audio-capture={microphone}"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=EXECUTABLE, args=flags)
         try:

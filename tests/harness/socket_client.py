@@ -23,6 +23,10 @@ def mark(sequence: int, time_s: float, name: str) -> bytes:
     return struct.pack("<BBId", 1, 1, sequence, time_s) + name.encode()
 
 
+def sound(sequence: int, time_s: float, samples: bytes) -> bytes:
+    return struct.pack("<BBId", 1, 3, sequence, time_s) + samples
+
+
 class WebClient:
     """One browser's cookies."""
 
@@ -47,8 +51,8 @@ class WebClient:
         with self._opener.open(urllib.request.Request(self.url + path, body, {"Origin": self.url})) as response:
             return str(response.read().decode())
 
-    def begin(self) -> dict[str, str]:
-        addresses: dict[str, str] = json.loads(self.post("/record/"))
+    def begin(self, *, microphone: bool = False) -> dict[str, str]:
+        addresses: dict[str, str] = json.loads(self.post("/record/?microphone=on" if microphone else "/record/"))
         return addresses
 
     def connect(self, addresses: dict[str, str], segment: int | None = None, origin: str | None = None) -> "Connection":
@@ -81,9 +85,9 @@ class Connection:
         return reply
 
     def send(self, messages: Iterable[bytes]) -> None:
-        """Send each message, waiting for credit before a frame."""
+        """Send each message, waiting for credit before a frame or sound."""
         for message in messages:
-            if message[1] == 0:
+            if message[1] in (0, 3):
                 while self._credits == 0:
                     self.next()
                 self._credits -= 1
