@@ -3,9 +3,14 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from analysis.expression.labels import EXPRESSIONS
 from analysis.expression.samples import Sample
+from analysis.voice.models import VoiceSample
+
+AnySample = Sample | VoiceSample
+Kind_co = TypeVar("Kind_co", bound=AnySample, covariant=True)
 
 _SPELLINGS = {name: name for name in EXPRESSIONS} | {
     "happy": "smile",
@@ -22,8 +27,8 @@ _SPELLINGS = {name: name for name in EXPRESSIONS} | {
 
 
 @dataclass(frozen=True, slots=True)
-class Dataset:
-    samples: tuple[Sample, ...]
+class Dataset(Generic[Kind_co]):
+    samples: tuple[Kind_co, ...]
     skipped: Mapping[str, str]  # what could not be used, and why
 
 

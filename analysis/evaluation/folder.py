@@ -1,16 +1,18 @@
-"""The faces in a dataset's pictures and clips, and a whole folder of them as samples."""
+"""The faces and voices in a dataset's files, and a whole folder of them as samples."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 
 from analysis.errors import MienError
 from analysis.evaluation.archive import Archive
-from analysis.evaluation.dataset import Dataset, expression_named, fingerprint_of
+from analysis.evaluation.classifiers import NO_FACES, NO_VOICES
+from analysis.evaluation.dataset import Dataset, Kind_co, expression_named, fingerprint_of
 from analysis.evaluation.layouts import recognise
-from analysis.evaluation.layouts.entry import Entry, suffix_of
+from analysis.evaluation.layouts.entry import NOT_MEDIA, Entry, is_sound, suffix_of
 from analysis.expression.appearance import Appearance
 from analysis.expression.labels import EXPRESSIONS
 from analysis.expression.samples import Sample, sample_of_clip
@@ -19,8 +21,11 @@ from analysis.face.observation import Face, Observation
 from analysis.face.picture import Picture
 from analysis.face.status import MEANING, Status, status_of
 from analysis.face.tracker import Tracker
+from analysis.media.sound import SOUND_SUFFIXES
 from analysis.media.still import STILL_SUFFIXES, read_still
 from analysis.media.video import VIDEO_SUFFIXES, Video
+from analysis.voice.models import VoiceSample, statistics_in
+from analysis.voice.statistics import Statistics
 
 LONGEST_CLIP_S = 60
 MOST_FRAMES = 120 * LONGEST_CLIP_S
@@ -39,20 +44,31 @@ class Sighting:
         return self.observation.face
 
 
-def read_folder(folder: Path, locator: Locator) -> Dataset:
-    archive = Archive.of_folder(folder, confined=False)
-    contents = recognise(archive)
-    samples, skipped = [], dict(contents.strays)
-    for entry in contents.entries:
-        try:
-            samples.append(_read_entry(entry, archive, locator))
-        except MienError as error:
-            skipped[entry.name] = str(error)
-    if not samples:
-        raise MienError(
-            f"{folder} holds no readable face. Lay it out as label/person.jpg; the labels are {', '.join(EXPRESSIONS)}."
-        )
-    return Dataset(tuple(samples), skipped)
+def is_of_sounds(folder: Path) -> bool:
+    """Say whether most of a dataset's files are sounds."""
+    entries = recognise(Archive.of_folder(folder, confined=False)).entries
+    sounds = [is_sound(entry.name) for entry in entries if not entry.problem]
+    return 2 * sum(sounds) > len(sounds)
+
+
+def read_folder(folder: Path, locator: Locator) -> Dataset[Sample]:
+    """Read the faces in the pictures and clips."""
+
+    def read(entry: Entry, label: str, content: bytes) -> Sample:
+        sightings = sightings_in(content, suffix_of(entry.name), locator)
+        return sample_of(entry.person.casefold(), label, sightings, fingerprint_of(content), entry.name, entry.group)
+
+    return _read_all(folder, read, SOUND_SUFFIXES, NO_FACES)
+
+
+def hear_folder(folder: Path) -> Dataset[VoiceSample]:
+    """Read the voices in the sounds and clips."""
+
+    def read(entry: Entry, label: str, content: bytes) -> VoiceSample:
+        voice = voice_in(content, suffix_of(entry.name))
+        return VoiceSample(entry.person.casefold(), label, voice, fingerprint_of(content), entry.name, entry.group)
+
+    return _read_all(folder, read, STILL_SUFFIXES, NO_VOICES)
 
 
 def face_in(path: Path, locator: Locator) -> Face:
@@ -65,7 +81,13 @@ def sightings_in(content: bytes, suffix: str, locator: Locator) -> list[Sighting
         return _clear([(0.0, locator.observe(Picture.whole(read_still(BytesIO(content))), None, survey=True))])
     if suffix in VIDEO_SUFFIXES:
         return _clear(list(_observe_clip(content, locator)))
-    raise MienError("This is not a picture or a clip.")
+    raise MienError("A sound shows no face." if suffix in SOUND_SUFFIXES else NOT_MEDIA)
+
+
+def voice_in(content: bytes, suffix: str) -> Statistics:
+    if suffix in SOUND_SUFFIXES | VIDEO_SUFFIXES:
+        return statistics_in(BytesIO(content))
+    raise MienError("A picture has no voice." if suffix in STILL_SUFFIXES else NOT_MEDIA)
 
 
 def sample_of(
@@ -77,14 +99,34 @@ def sample_of(
     return sample_of_clip(person, label, frames, fingerprint, key, group)
 
 
-def _read_entry(entry: Entry, archive: Archive, locator: Locator) -> Sample:
+def _read_all(
+    folder: Path, read: Callable[[Entry, str, bytes], Kind_co], other_suffixes: AbstractSet[str], refusal: str
+) -> Dataset[Kind_co]:
+    archive = Archive.of_folder(folder, confined=False)
+    contents = recognise(archive)
+    if all(suffix_of(entry.name) in other_suffixes for entry in contents.entries):
+        raise MienError(refusal)
+    samples, skipped = [], {}
+    for entry in contents.entries:
+        try:
+            samples.append(read(entry, _label_of(entry), archive.read(entry.name)))
+        except MienError as error:
+            skipped[entry.name] = str(error)
+    if not samples:
+        [(reason, _)] = Counter(skipped.values()).most_common(1)
+        raise MienError(
+            f"{folder} holds nothing that can be used. {reason} "
+            f"Lay it out as label/person.jpg or label/person.wav; the labels are {', '.join(EXPRESSIONS)}."
+        )
+    return Dataset(tuple(samples), {**contents.strays, **skipped})
+
+
+def _label_of(entry: Entry) -> str:
     if entry.problem or entry.is_excluded:
         raise MienError(entry.problem or "The manifest excludes it.")
     if (label := expression_named(entry.spelling)) is None:
         raise MienError(f"{entry.spelling!r} is not the name of an expression.")
-    content = archive.read(entry.name)
-    sightings = sightings_in(content, suffix_of(entry.name), locator)
-    return sample_of(entry.person.casefold(), label, sightings, fingerprint_of(content), entry.name, entry.group)
+    return label
 
 
 def _observe_clip(content: bytes, locator: Locator) -> Iterator[tuple[float, Observation]]:

@@ -7,14 +7,13 @@ from typing import Self
 
 from analysis.errors import MienError
 from analysis.evaluation.calibration import Bin, Calibration
+from analysis.evaluation.classifiers import AnyModel, try_in_folds, try_out
+from analysis.evaluation.dataset import AnySample
+from analysis.evaluation.folds import fold_count, without_copies
 from analysis.evaluation.intervals import intervals_of
-from analysis.evaluation.scores import Outcome, Scores, by_truth
-from analysis.evaluation.trials import fit_in_folds, fold_count, try_out, without_copies
-from analysis.expression.head_motion import HeadMotion
+from analysis.evaluation.scores import Outcome, Scores, active_passive_accuracy, by_truth
 from analysis.expression.labels import EXPRESSIONS, UNKNOWN
-from analysis.expression.models import Model
 from analysis.expression.plain import Data
-from analysis.expression.samples import Sample
 
 DOUBT = "doubt"
 ANSWERS = (*EXPRESSIONS, DOUBT, UNKNOWN)
@@ -41,12 +40,22 @@ class Report:
     copies: int  # samples left out for being the same as another
     used_only_as_neutral: int
     overall: Scores
+    active_passive_accuracy: float | None  # of voices
     intervals: Mapping[str, tuple[float, float]]  # 95%, by the name of a score; empty for a single person
     by_expression: Mapping[str, Scores]
     by_group: Mapping[str, Scores]
     confusion: Mapping[str, Mapping[str, int]]  # by truth, then by each of ANSWERS
     calibration: Calibration
     mistakes: tuple[Mistake, ...]  # the worst first
+
+    @property
+    def warning(self) -> str | None:
+        if len(self.confusion) > 1:
+            return None
+        return (
+            f"Only {next(iter(self.confusion))} was scored, so a model that always answered it would be right every "
+            "time. Add other expressions, or a second neutral of each person."
+        )
 
     def to_data(self) -> Data:
         return asdict(self)
@@ -62,6 +71,7 @@ class Report:
             copies=data["copies"],
             used_only_as_neutral=data["used_only_as_neutral"],
             overall=Scores(**data["overall"]),
+            active_passive_accuracy=data["active_passive_accuracy"],
             intervals={name: (low, high) for name, (low, high) in sorted(data["intervals"].items())},
             by_expression={label: Scores(**data["by_expression"][label]) for label in truths},
             by_group={group: Scores(**scores) for group, scores in sorted(data["by_group"].items())},
@@ -74,33 +84,33 @@ class Report:
 
 
 def assess(
-    model: Model, samples: Sequence[Sample], *, refit: bool = False, on_progress: Progress = lambda share: None
+    model: AnyModel, samples: Sequence[AnySample], *, refit: bool = False, on_progress: Progress = lambda share: None
 ) -> Report:
     """Score a model as it is or, if it was fitted on any of the samples, its classifier refitted in folds by person.
 
-    A model knows pictures and not people, so pass `refit` if it was fitted on other pictures of these people.
+    A model knows files and not people, so pass `refit` if it was fitted on other files of these people.
     """
     if refit or not model.fingerprints.isdisjoint(sample.fingerprint for sample in samples):
         reason = "The" if refit else "The model was fitted on some of these samples, so the"
-        return _in_folds(model.classifier, samples, model.background.head_motion, on_progress, reason)
+        return _in_folds(model.classifier, samples, model, on_progress, reason)
     on_progress(0.0)
     outcomes = try_out(model, without_copies(samples))
     on_progress(1.0)
     return _report("The model was scored as it is: its fit saw none of these samples.", 0, samples, outcomes)
 
 
-def cross_validate(classifier: str, samples: Sequence[Sample], on_progress: Progress = lambda share: None) -> Report:
+def cross_validate(classifier: str, samples: Sequence[AnySample], on_progress: Progress = lambda share: None) -> Report:
     """Score a classifier by fitting it on the samples in folds by person."""
     return _in_folds(classifier, samples, None, on_progress, "The")
 
 
 def _in_folds(
-    classifier: str, samples: Sequence[Sample], head_motion: HeadMotion | None, on_progress: Progress, opening: str
+    classifier: str, samples: Sequence[AnySample], like: AnyModel | None, on_progress: Progress, opening: str
 ) -> Report:
     folds, outcomes = fold_count(without_copies(samples)), []
     on_progress(0.0)
-    for done, (model, held_out) in enumerate(fit_in_folds(classifier, samples, head_motion), 1):
-        outcomes += try_out(model, held_out)
+    for done, of_fold in enumerate(try_in_folds(classifier, samples, like), 1):
+        outcomes += of_fold
         on_progress(done / folds)
     method = (
         f"{opening} classifier was refitted on this dataset alone, which has "
@@ -109,7 +119,7 @@ def _in_folds(
     return _report(method, folds, samples, outcomes)
 
 
-def _report(method: str, folds: int, samples: Sequence[Sample], outcomes: Sequence[Outcome]) -> Report:
+def _report(method: str, folds: int, samples: Sequence[AnySample], outcomes: Sequence[Outcome]) -> Report:
     if not outcomes:
         raise MienError("There is nothing to score: a person's only neutral sample cannot be compared with itself.")
     distinct, groups = len({sample.fingerprint for sample in samples}), defaultdict(list)
@@ -122,6 +132,7 @@ def _report(method: str, folds: int, samples: Sequence[Sample], outcomes: Sequen
         copies=len(samples) - distinct,
         used_only_as_neutral=distinct - len(outcomes),
         overall=Scores.of(outcomes),
+        active_passive_accuracy=active_passive_accuracy(outcomes),
         intervals=intervals_of(outcomes),
         by_expression={label: Scores.of(own) for label, own in by_truth(outcomes).items()},
         by_group={group: Scores.of(own) for group, own in sorted(groups.items()) if group},

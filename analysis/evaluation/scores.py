@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Self
 
 from analysis.expression.labels import EXPRESSIONS
+from analysis.voice.arousal import ACTIVE, AROUSAL_OF, PASSIVE
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,7 @@ class Outcome:
     probabilities: tuple[float, ...] = ()  # pignistic, in the order of EXPRESSIONS
     key: str = ""
     group: str = ""
+    arousal: int | None = None  # the likelier of a voice's ACTIVE and PASSIVE, or both in a tie
 
     @property
     def probability(self) -> float:
@@ -46,6 +48,15 @@ class Scores:
             mean_set_size=fmean(sizes) if sizes else 0.0,
             unknown=fmean(fmean(not each.answer for each in own) for own in classes),
         )
+
+
+def active_passive_accuracy(outcomes: Sequence[Outcome]) -> float | None:
+    """Return the mean over the two kinds of voice, if both were heard. Disgust is of neither kind."""
+    kinds = [
+        [each.arousal == truth for each in outcomes if each.arousal and AROUSAL_OF[each.truth] == truth]
+        for truth in (ACTIVE, PASSIVE)
+    ]
+    return fmean(map(fmean, kinds)) if all(kinds) else None
 
 
 def by_truth(outcomes: Sequence[Outcome]) -> dict[str, list[Outcome]]:

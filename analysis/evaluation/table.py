@@ -15,7 +15,7 @@ COLUMNS = ("person", "expression", *NAMES)
 LARGEST_MEASURE = 3.0  # no distance on a face is three times that between the outer eye corners
 
 
-def read_table(path: Path) -> Dataset:
+def read_table(path: Path) -> Dataset[Sample]:
     content = tables.table_bytes(path)
     with tables.naming(str(path)):
         table = tables.read_table(content, dict.fromkeys((*COLUMNS, "group"), ()), required=COLUMNS)

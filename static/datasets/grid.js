@@ -51,6 +51,8 @@ function enhance(form) {
         next.focus();
       } else if (action) {
         act(action, box);
+      } else if (event.key.toLowerCase() === "p") {
+        box.closest(".tile")?.querySelector("a")?.click();
       } else if (/^[1-7]$/.test(event.key)) {
         label.selectedIndex = Number(event.key) - 1;
         act("relabel", box);

@@ -2,6 +2,7 @@ from zipfile import ZipFile
 
 from playwright.sync_api import expect
 
+from tests.analysis.evaluation.emodb import few_of_emodb
 from tests.browser.steps import assert_accessible, sign_in
 from tests.harness.clips import jpeg_of, portrait
 from webapp.datasets.models import Dataset, Original
@@ -33,7 +34,7 @@ def test_a_zip_is_previewed_imported_and_tidied_by_keyboard(server, open_page, a
     assert sorted(each.label for each in Dataset.objects.get().material()) == ["fear", "neutral"]
     assert_accessible(page)
     page.get_by_role("link", name="1 file skipped").click()
-    expect(page.get_by_role("cell", name="not a picture or a clip")).to_be_visible()
+    expect(page.get_by_role("cell", name="not a picture, a clip or a sound")).to_be_visible()
     assert_accessible(page)
 
 
@@ -60,3 +61,27 @@ def test_the_camera_prompts_for_each_expression_with_retake_and_skip(server, ope
     assert sorted(dataset.samples.values_list("subject__code", "label")) == [("P01", "neutral"), ("P01", "surprise")]
     assert not dataset.samples.contains(first)
     assert Original.objects.count() == 2
+
+
+def test_sounds_are_imported_played_and_fitted_on(server, open_page, administrator, data, tmp_path):
+    page = open_page()
+    sign_in(page, server.url, "administrator")
+    page.get_by_role("link", name="Datasets").click()
+    page.get_by_label("Path of the folder").fill(str(few_of_emodb(data, tmp_path / "voices")))
+    page.get_by_role("button", name="Preview the folder").click()
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_role("heading", name="16 samples of 4 people")).to_be_visible()
+    assert_accessible(page)
+
+    tile = page.locator(".tile").first
+    tile.get_by_role("checkbox").press("p")
+    expect(tile.get_by_role("link")).to_have_text("Stop")
+    expect(tile.get_by_role("link")).to_have_text("Play")  # it has played to its end
+
+    page.get_by_role("link", name="Fit a model").click()
+    page.get_by_label("Name of the model").fill("Voices")
+    page.get_by_role("button", name="Fit and evaluate").click()
+    expect(page.get_by_role("row", name="active or passive")).to_contain_text("%")
+    assert_accessible(page)
+    page.get_by_role("button", name="Activate for new sessions").click()
+    expect(page.get_by_role("row", name="Active for voices")).to_contain_text("Voices (")

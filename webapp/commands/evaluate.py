@@ -1,4 +1,4 @@
-"""Score a classifier on labelled pictures or a table of measures, on people whom its fit never saw."""
+"""Score a classifier on labelled pictures, clips, sounds or a table of measures, on people whom its fit never saw."""
 
 import json
 import sys
@@ -8,20 +8,27 @@ from dataclasses import asdict
 from pathlib import Path
 
 from analysis.errors import MienError
-from analysis.evaluation.folder import read_folder
+from analysis.evaluation.classifiers import CLASSIFIERS, VOICE, shipped_model
+from analysis.evaluation.dataset import AnySample, Dataset
+from analysis.evaluation.folder import hear_folder, is_of_sounds, read_folder
 from analysis.evaluation.report import ANSWERS, Report, assess, cross_validate
 from analysis.evaluation.scores import Scores
 from analysis.evaluation.table import read_table
-from analysis.expression.models import CLASSIFIERS, DEFAULT_CLASSIFIER, SHIPPED, load_model
+from analysis.expression.models import DEFAULT_CLASSIFIER
 from analysis.face.locators import LOCATORS, get_locator
 from analysis.face.weights import ensure_weights
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "dataset", type=Path, metavar="DATASET", help="a folder laid out as label/person.jpg, or a CSV of measures"
+        "dataset",
+        type=Path,
+        metavar="DATASET",
+        help="a folder laid out as label/person.jpg or .wav, or a CSV of measures",
     )
-    parser.add_argument("--classifier", choices=CLASSIFIERS, default=DEFAULT_CLASSIFIER)
+    parser.add_argument(
+        "--classifier", choices=CLASSIFIERS, help=f"by default {DEFAULT_CLASSIFIER}, or {VOICE} for a folder of sounds"
+    )
     parser.add_argument("--locator", choices=list(LOCATORS), default=get_locator().name)
     parser.add_argument(
         "--refit", action="store_true", help="refit on this dataset in folds by person, even if it is new to the model"
@@ -33,19 +40,17 @@ def run(args: Namespace) -> None:
     path = args.dataset
     if not path.exists():
         raise MienError(f"There is no file or folder {path}.")
-    if path.is_dir():
-        ensure_weights()
-    dataset = read_folder(path, get_locator(args.locator)) if path.is_dir() else read_table(path)
+    classifier = args.classifier or (VOICE if path.is_dir() and is_of_sounds(path) else DEFAULT_CLASSIFIER)
+    dataset = _read(path, classifier, args.locator)
     for name, reason in dataset.skipped.items():
         print(f"Skipped {name}: {reason}", file=sys.stderr)
-    model = load_model(args.classifier) if args.classifier in SHIPPED else None
-    if model:
-        report = assess(model, dataset.samples, refit=args.refit)
-    else:
-        report = cross_validate(args.classifier, dataset.samples)
+    model = shipped_model(classifier)
+    report = assess(model, dataset.samples, refit=args.refit) if model else cross_validate(classifier, dataset.samples)
+    if report.warning:
+        print(report.warning, file=sys.stderr)
     if args.json:
         summary = {
-            "classifier": args.classifier,
+            "classifier": classifier,
             "scored": "refitted" if report.folds else "shipped",
             "model_digest": model.digest if model and not report.folds else None,
             **asdict(report.overall),
@@ -54,16 +59,33 @@ def run(args: Namespace) -> None:
         }
         print(json.dumps(summary, indent=2))
     else:
-        _print_report(args.classifier, report)
+        _print_method(classifier, report)
+        _print_report(report)
 
 
-def _print_report(classifier: str, report: Report) -> None:
+def _read(path: Path, classifier: str, locator: str) -> Dataset[AnySample]:
+    if not path.is_dir():
+        return read_table(path)
+    if classifier == VOICE:
+        return hear_folder(path)
+    ensure_weights()
+    return read_folder(path, get_locator(locator))
+
+
+def _print_method(classifier: str, report: Report) -> None:
     print(f"Classifier {classifier}, {report.people} people. {report.method}")
+    if classifier == VOICE:
+        print("A voice is heard against the speaker's other neutral recordings, where there are any.")
     if report.used_only_as_neutral:
         print(f"Not scored, being a person's only neutral: {report.used_only_as_neutral}.")
     if report.copies:
         print(f"Left out, being copies of other samples: {report.copies}.")
+
+
+def _print_report(report: Report) -> None:
     _print_scores("", {**report.by_expression, "balanced": report.overall})
+    if report.active_passive_accuracy is not None:
+        print(f"\nActive or passive: {report.active_passive_accuracy:.1%} right, as the mean of the two.")
     if report.intervals:
         top, coverage, size = report.intervals.values()
         print(

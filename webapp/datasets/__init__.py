@@ -1,1 +1,1 @@
-"""Labelled faces for fitting and evaluating: imported, recorded with the camera, or cut from sessions."""
+"""Labelled faces and voices for fitting and evaluating: imported, recorded with the camera, or cut from sessions."""

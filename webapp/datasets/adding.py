@@ -1,8 +1,8 @@
 """New samples, from a file's content or from a span of a session."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, suppress
+from dataclasses import asdict, dataclass
 from typing import Self
 
 from django.core.files.base import ContentFile
@@ -11,13 +11,15 @@ from django.db import transaction
 
 from analysis.errors import MienError
 from analysis.evaluation.dataset import fingerprint_of
-from analysis.evaluation.folder import LONGEST_CLIP_S, Sighting, sightings_in
+from analysis.evaluation.folder import LONGEST_CLIP_S, Sighting, sightings_in, voice_in
 from analysis.face.locators import get_locator
 from analysis.face.status import Status, status_of
+from analysis.media.sound import SOUND_SUFFIXES
 from analysis.timeline.log import Frame
 from analysis.timeline.log_format import encode_log
 from webapp.datasets import landmark_files
 from webapp.datasets.models import Dataset, Original, Sample
+from webapp.datasets.sounds import waveform_of
 from webapp.datasets.thumbnails import thumbnail_of
 from webapp.timelines.models import Session
 
@@ -26,7 +28,7 @@ _ROUNDING_S = 0.001  # pages show times to the millisecond
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    """A sample whose face has been read. Reading is slow, so it is done before any transaction."""
+    """A sample whose face or voice has been read. Reading is slow, so it is done before any transaction."""
 
     sample: Sample
     content: bytes | None
@@ -37,7 +39,14 @@ class Draft:
         sample.fingerprint = fingerprint_of(content)
         if suffix == landmark_files.SUFFIX:
             return cls._of(sample, landmark_files.read_landmark_file(content), None, suffix)
-        return cls._of(sample, sightings_in(content, suffix, get_locator()), content, suffix)
+        if suffix in SOUND_SUFFIXES:
+            sample.voice = asdict(voice_in(content, suffix))
+            sample.thumbnail = waveform_of(content)
+            return cls(sample, content, suffix)
+        sightings = sightings_in(content, suffix, get_locator())
+        with suppress(MienError):  # a face need not speak
+            sample.voice = asdict(voice_in(content, suffix))
+        return cls._of(sample, sightings, content, suffix)
 
     @classmethod
     def of_span(cls, sample: Sample, session: Session, start_s: float, end_s: float) -> Self:

@@ -15,8 +15,8 @@ from webapp.datasets.models import Dataset, Sample, SampleQuerySet
 CREDIT_FILE = "credit.txt"
 
 _COLUMNS = [
-    Column("file", "The sample's picture, clip or landmarks."),
-    Column(CODE_COLUMN, "Whose face it is."),
+    Column("file", "The sample's picture, clip, sound or landmarks."),
+    Column(CODE_COLUMN, "Whose face or voice it is."),
     Column("label", "The expression."),
     Column("group", "The subject's group."),
     Column("excluded", "Whether it is left out of fitting and evaluating."),

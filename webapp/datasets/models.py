@@ -9,11 +9,15 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
+from analysis.errors import MienError
+from analysis.evaluation.classifiers import NO_FACES, NO_VOICES
+from analysis.evaluation.dataset import AnySample
 from analysis.evaluation.folder import Sighting, sample_of
 from analysis.expression.labels import EXPRESSIONS
-from analysis.expression.samples import Sample as Material
 from analysis.timeline.log import Frame
 from analysis.timeline.log_format import decode_log
+from analysis.voice.models import VoiceSample
+from analysis.voice.statistics import Statistics
 from webapp.jobs.models import Job
 from webapp.subjects.models import Subject
 from webapp.timelines.models import Session
@@ -39,10 +43,18 @@ class Dataset(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("datasets:dataset", args=[self.pk])
 
-    def material(self) -> list[Material]:
+    def samples_for(self, *, voice: bool) -> "SampleQuerySet":
+        """Return the samples in use that have a voice, or else a face. Refuse if all are of the other kind."""
+        in_use = self.samples.in_use()
+        own = in_use.with_voice() if voice else in_use.with_face()
+        if not own.exists() and in_use.exists():
+            raise MienError(NO_VOICES if voice else NO_FACES)
+        return own
+
+    def material(self, *, for_voice: bool = False) -> list[AnySample]:
         """Return what may be fitted on and scored."""
-        rows = self.samples.in_use().select_related("subject").defer("thumbnail")
-        return [sample.as_material() for sample in rows.iterator(chunk_size=200)]
+        rows = self.samples_for(voice=for_voice).select_related("subject").defer("thumbnail")
+        return [sample.as_material(for_voice=for_voice) for sample in rows.iterator(chunk_size=200)]
 
 
 class SampleQuerySet(models.QuerySet["Sample"]):
@@ -51,6 +63,12 @@ class SampleQuerySet(models.QuerySet["Sample"]):
 
     def in_use(self) -> Self:
         return self.taking_part().filter(is_excluded=False)
+
+    def with_face(self) -> Self:
+        return self.filter(log__isnull=False)
+
+    def with_voice(self) -> Self:
+        return self.filter(voice__isnull=False)
 
     def light(self) -> Self:
         return self.defer("log", "thumbnail")
@@ -65,7 +83,7 @@ class SampleQuerySet(models.QuerySet["Sample"]):
 
 
 class Sample(models.Model):
-    """One labelled picture, clip or span of a session, in which a face was read."""
+    """One labelled picture, clip, sound or span of a session, in which a face or a voice was read."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="samples", db_index=False)
@@ -77,7 +95,8 @@ class Sample(models.Model):
     fingerprint = models.CharField(max_length=64)
     created_at = models.DateTimeField(default=timezone.now)
     thumbnail = models.BinaryField()
-    log = models.BinaryField()  # the frames whose face is clear, as a chunk of a log
+    log = models.BinaryField(null=True)  # the frames whose face is clear, as a chunk of a log; a sound has none
+    voice = models.JSONField(null=True)  # the statistics of the speech in a sound or a clip
 
     objects = SampleQuerySet.as_manager()
 
@@ -89,11 +108,14 @@ class Sample(models.Model):
         return self.source
 
     def sightings(self) -> list[Sighting]:
+        assert self.log is not None
         frames = (record for record in decode_log(bytes(self.log)) if isinstance(record, Frame))
         return [Sighting(frame.time_s, frame.observation) for frame in frames if frame.observation]
 
-    def as_material(self) -> Material:
+    def as_material(self, *, for_voice: bool) -> AnySample:
         person, group = str(self.subject_id), self.subject.group
+        if for_voice and self.voice:
+            return VoiceSample(person, self.label, Statistics(**self.voice), self.fingerprint, str(self.pk), group)
         return sample_of(person, self.label, self.sightings(), self.fingerprint, str(self.pk), group)
 
 
@@ -110,7 +132,7 @@ class OriginalQuerySet(models.QuerySet["Original"]):
 
 
 class Original(models.Model):
-    """A sample's picture or clip. The row is made before the file and deleted after it, so a crash strands none."""
+    """A sample's file. The row is made before the file and deleted after it, so a crash strands none."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     sample = models.OneToOneField(Sample, null=True, on_delete=models.SET_NULL, related_name="original")

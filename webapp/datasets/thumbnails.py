@@ -14,9 +14,9 @@ from analysis.media.still import STILL_SUFFIXES, read_still
 from analysis.media.video import Video
 
 SIDE_PX = 160
-_DRAWN_PX = 2 * SIDE_PX  # shrinking afterwards smooths the lines
+DRAWN_PX = 2 * SIDE_PX  # shrinking afterwards smooths the lines
 _SHARE_OF_REGION = 0.8
-_GROUND, _INK = "#101416", "#7dfff0"
+GROUND, INK = "#101416", "#7dfff0"
 
 
 def thumbnail_of(sightings: Sequence[Sighting], label: str, content: bytes | None, suffix: str) -> bytes:
@@ -38,15 +38,19 @@ def _drawn(face: Face, picture: Image.Image | None) -> bytes:
     region = Region.around(face.landmarks)
     side_px = round(_SHARE_OF_REGION * region.side_px)
     left, top = round(region.centre_x_px - side_px / 2), round(region.centre_y_px - side_px / 2)
-    size = (_DRAWN_PX, _DRAWN_PX)
+    size = (DRAWN_PX, DRAWN_PX)
     if picture is None:
-        canvas = Image.new("RGB", size, _GROUND)
+        canvas = Image.new("RGB", size, GROUND)
     else:
         canvas = picture.crop((left, top, left + side_px, top + side_px)).resize(size, Image.Resampling.BILINEAR)
-    points = (face.landmarks[:, :2] + 0.5 - (left, top)) * _DRAWN_PX / side_px
+    points = (face.landmarks[:, :2] + 0.5 - (left, top)) * DRAWN_PX / side_px
     pen = ImageDraw.Draw(canvas)
     for curve in OUTLINE.values():
-        pen.line(points[[*curve, curve[0]]].ravel().tolist(), _INK, width=2)
+        pen.line(points[[*curve, curve[0]]].ravel().tolist(), INK, width=2)
+    return jpeg_of(canvas)
+
+
+def jpeg_of(canvas: Image.Image) -> bytes:
     jpeg = BytesIO()
     canvas.reduce(2).save(jpeg, "JPEG", quality=80)
     return jpeg.getvalue()

@@ -10,6 +10,7 @@ urlpatterns = [
     path("imports/<uuid:import_id>/", imports.preview, name="preview"),
     path("imports/<uuid:import_id>/discard/", imports.discard, name="discard"),
     path("samples/<uuid:sample_id>.jpg", browsing.thumbnail, name="thumbnail"),
+    path("samples/<uuid:sample_id>.wav", browsing.sound, name="sound"),
     path("spans/<uuid:session_id>/", recording.span, name="add_span"),
     path("<uuid:dataset_id>/", browsing.dataset_page, name="dataset"),
     path("<uuid:dataset_id>/delete/", browsing.delete, name="delete"),

@@ -3,7 +3,8 @@ from typing import Any
 from django import forms
 
 from analysis.errors import MienError
-from analysis.expression.models import DEFAULT_CLASSIFIER, METHODS, check_fit
+from analysis.evaluation.classifiers import CLASSIFIERS, VOICE, check_fit
+from analysis.expression.models import DEFAULT_CLASSIFIER
 from webapp.datasets.models import Dataset
 from webapp.fitting.models import Evaluation
 from webapp.timelines.models import StoredModel
@@ -12,12 +13,13 @@ from webapp.timelines.models import StoredModel
 class FitForm(forms.Form):
     name = forms.CharField(label="Name of the model", max_length=100)
     dataset = forms.ModelChoiceField(Dataset.objects.all(), empty_label=None)
-    classifier = forms.ChoiceField(choices=[(name, name) for name in METHODS], initial=DEFAULT_CLASSIFIER)
+    classifier = forms.ChoiceField(choices=[(name, name) for name in CLASSIFIERS], initial=DEFAULT_CLASSIFIER)
 
     def clean(self) -> None:
         if not self.errors:
+            classifier = self.cleaned_data["classifier"]
             try:
-                check_fit(self.cleaned_data["classifier"], self.cleaned_data["dataset"].material())
+                check_fit(classifier, self.cleaned_data["dataset"].material(for_voice=classifier == VOICE))
             except MienError as error:
                 raise forms.ValidationError(str(error)) from error
 

@@ -6,10 +6,11 @@ from contextlib import suppress
 from django.db import transaction
 
 from analysis.errors import MienError
+from analysis.evaluation.classifiers import VOICE, fit_model
+from analysis.evaluation.dataset import AnySample
 from analysis.evaluation.report import assess, cross_validate
-from analysis.expression.models import fit_model
-from analysis.expression.samples import Sample
 from webapp.fitting.models import Evaluation, Fit
+from webapp.fitting.stored import load, sessions_behind
 from webapp.jobs.long import Lease, long_job
 from webapp.subjects.models import Subject
 from webapp.timelines.models import Session, StoredModel
@@ -20,7 +21,7 @@ from webapp.timelines.reading import same_neutral_as, start_reading_again
 def fit(lease: Lease, evaluation_id: str, classifier: str) -> None:
     """Score the classifier in folds by person, then fit it on everyone."""
     evaluation = Evaluation.objects.get(pk=evaluation_id)
-    samples = _material(evaluation)
+    samples = _material(evaluation, classifier)
     report = cross_validate(classifier, samples, lambda share: lease.report(0.9 * share))
     credit = f" ({evaluation.dataset.credit[:1000]})" if evaluation.dataset and evaluation.dataset.credit else ""
     model = fit_model(
@@ -42,10 +43,10 @@ def fit(lease: Lease, evaluation_id: str, classifier: str) -> None:
 def evaluate(lease: Lease, evaluation_id: str) -> None:
     evaluation = Evaluation.objects.get(pk=evaluation_id)
     assert evaluation.model
-    samples = _material(evaluation)
+    samples = _material(evaluation, evaluation.model.classifier)
     seen = map(str, Subject.objects.filter(fits__model=evaluation.model).values_list("pk", flat=True))
     knows_someone = not {sample.person for sample in samples}.isdisjoint(seen)
-    report = assess(evaluation.model.load(), samples, refit=knows_someone, on_progress=lease.report)
+    report = assess(load(evaluation.model), samples, refit=knows_someone, on_progress=lease.report)
     with lease.finishing():
         _subjects_still_taking_part(samples)
         Evaluation.objects.filter(pk=evaluation_id).update(report_data=report.to_data())
@@ -55,13 +56,15 @@ def evaluate(lease: Lease, evaluation_id: str) -> None:
 def read_all_again(lease: Lease, digest: str) -> None:
     """Bring every finished session to one model. One that has been read with it before just goes back to that."""
     model = StoredModel.objects.get(pk=digest)
-    for key in list(Session.objects.with_results().exclude(timeline__model=model).values_list("pk", flat=True)):
+    for key in list(sessions_behind(model).values_list("pk", flat=True)):
         with lease.writing():
             session = Session.objects.with_results().filter(pk=key).first()
             if session is None or session.timeline is None:
                 continue
             wish = same_neutral_as(session.timeline)
-            earlier = session.timelines.filter(model=model, is_draft=False).order_by("-pk")
+            current = session.timeline
+            face, voice = (current.model, model) if model.is_for_voice else (model, current.voice_model)
+            earlier = session.timelines.filter(model=face, voice_model=voice, is_draft=False).order_by("-pk")
             if same := next((each for each in earlier if same_neutral_as(each) == wish), None):
                 Session.objects.filter(pk=key, state=Session.State.READY).update(timeline=same)
             else:
@@ -69,13 +72,13 @@ def read_all_again(lease: Lease, digest: str) -> None:
                     start_reading_again(session, model, wish)
 
 
-def _material(evaluation: Evaluation) -> list[Sample]:
+def _material(evaluation: Evaluation, classifier: str) -> list[AnySample]:
     if evaluation.dataset is None:
         raise MienError("The dataset has been deleted.")
-    return evaluation.dataset.material()
+    return evaluation.dataset.material(for_voice=classifier == VOICE)
 
 
-def _subjects_still_taking_part(samples: Sequence[Sample]) -> list[Subject]:
+def _subjects_still_taking_part(samples: Sequence[AnySample]) -> list[Subject]:
     people = {sample.person for sample in samples}
     subjects = list(Subject.objects.taking_part().filter(pk__in=people).select_for_update())
     if len(subjects) < len(people):

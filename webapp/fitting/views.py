@@ -2,15 +2,16 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Count, F
 from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from analysis.errors import MienError
+from analysis.evaluation.classifiers import read_model
 from analysis.evaluation.report import ANSWERS
 from analysis.expression.labels import EXPRESSIONS
-from analysis.expression.models import LARGEST_MODEL_MB, METHODS, model_text, read_model
+from analysis.expression.models import LARGEST_MODEL_MB, METHODS, model_text
+from analysis.voice.models import NEEDS
 from webapp.accounts.access import administrators_only
 from webapp.accounts.audit import Action, audit
 from webapp.accounts.refusals import checked, explains_refusals
@@ -19,20 +20,20 @@ from webapp.datasets.models import Dataset, Sample
 from webapp.fitting import tasks
 from webapp.fitting.forms import ComparisonForm, EvaluationForm, FitForm, ImportForm
 from webapp.fitting.models import Evaluation
+from webapp.fitting.stored import active_models, load, session_counts, sessions_behind
 from webapp.jobs.models import Job
-from webapp.timelines.models import Session, StoredModel
+from webapp.timelines.models import StoredModel
 from webapp.timelines.reading import read_again
 from webapp.uploads.streaming import download
 
 
 @administrators_only
 def model_list(request: Request) -> HttpResponse:
-    offered, active = StoredModel.offered(), StoredModel.active()
-    counts = dict(Session.objects.with_results().order_by().values_list(F("timeline__model")).annotate(Count("pk")))
+    offered, active, counts = StoredModel.offered(), active_models(), session_counts()
     context = {
-        "models": [(model, counts.get(model.pk, 0)) for model in dict.fromkeys([active, *offered])],
+        "models": [(model, counts[model.pk]) for model in dict.fromkeys([*active, *offered])],
         "active": active,
-        "others": sum(counts.values()) - counts.get(active.pk, 0),
+        "behind": [(model, count) for model in active if (count := sessions_behind(model).count())],
         "being_read": Job.objects.unfinished().filter(kind__in=[read_again.name, tasks.read_all_again.name]).count(),
         "saw_withdrawn": StoredModel.objects.filter(fit__subjects__is_withdrawn=True).defer("data"),
         "evaluations": Evaluation.objects.select_related("dataset", "job"),
@@ -44,9 +45,9 @@ def model_list(request: Request) -> HttpResponse:
 
 @administrators_only
 def fit(request: Request) -> HttpResponse:
-    form = FitForm(request.POST or None, initial={"dataset": request.GET.get("dataset")}, label_suffix="")
+    form = FitForm(request.POST or None, initial=request.GET.dict(), label_suffix="")
     if not form.is_valid():
-        context = {"form": form, "methods": METHODS, "has_datasets": Dataset.objects.exists()}
+        context = {"form": form, "methods": METHODS, "voice_needs": NEEDS, "has_datasets": Dataset.objects.exists()}
         return render(request, "fitting/fit.html", context)
     evaluation = Evaluation(name=form.cleaned_data["name"], dataset=form.cleaned_data["dataset"])
     with transaction.atomic():
@@ -62,6 +63,7 @@ def fit(request: Request) -> HttpResponse:
 def evaluate(request: Request) -> HttpResponse:
     values = checked(EvaluationForm(request.POST, StoredModel.offered())).cleaned_data
     model = StoredModel.objects.get(pk=values["model"])
+    values["dataset"].samples_for(voice=model.is_for_voice)  # refuses one of the wrong kind at once
     evaluation = Evaluation(name=model.name or model.classifier, model=model, dataset=values["dataset"])
     evaluation.job = tasks.evaluate.start(evaluation_id=str(evaluation.pk))
     evaluation.save()
@@ -80,11 +82,12 @@ def evaluation_page(request: Request, evaluation_id: UUID) -> HttpResponse:
         "evaluation": evaluation,
         "alone": [evaluation],
         "report": report,
+        "has_voices": report.active_passive_accuracy is not None,
         "confusion": [(truth, counts, report.by_expression[truth]) for truth, counts in report.confusion.items()],
         "groups": list(report.by_group.items()),
         "answers": ANSWERS,
         "mistakes": [each for each in mistakes if each.key in shown],
-        "active": StoredModel.active(),
+        "active": active_models(),
     }
     return render(request, "fitting/evaluation.html", context)
 
@@ -109,6 +112,7 @@ def compare(request: Request) -> HttpResponse:
     groups = sorted({group for report in reports for group in report.by_group})
     context = {
         "evaluations": evaluations,
+        "has_voices": any(report.active_passive_accuracy is not None for report in reports),
         "mixes_datasets": len({each.dataset_id for each in evaluations}) > 1,
         "parts": [(label, [report.by_expression.get(label) for report in reports]) for label in EXPRESSIONS]
         + [(f"group {group}", [report.by_group.get(group) for report in reports]) for group in groups],
@@ -122,7 +126,7 @@ def activate(request: Request, model_id: str) -> HttpResponse:
     model = get_object_or_404(StoredModel, pk=model_id)
     model.activate()
     audit(request.visitor, Action.MODEL, f"Activated the model {model}.")
-    messages.success(request, f"New sessions are now read with {model}.")
+    messages.success(request, f"{'Voices in new' if model.is_for_voice else 'New'} sessions are now read with {model}.")
     return redirect("fitting:list")
 
 
@@ -139,7 +143,7 @@ def read_all_again(request: Request, model_id: str) -> HttpResponse:
 def export(request: Request, model_id: str) -> StreamingHttpResponse:
     model = get_object_or_404(StoredModel, pk=model_id)
     audit(request.visitor, Action.EXPORT, f"Exported the model {model}.")
-    return download(f"model-{model.pk[:8]}.json", iter([model_text(model.load())]))
+    return download(f"model-{model.pk[:8]}.json", iter([model_text(load(model))]))
 
 
 @require_POST
@@ -160,7 +164,7 @@ def import_model(request: Request) -> HttpResponse:
 @transaction.atomic
 def delete(request: Request, model_id: str) -> HttpResponse:
     model = get_object_or_404(StoredModel, pk=model_id)
-    if model == StoredModel.active() or model.timelines.exists():
+    if model in active_models() or model.timelines.exists() or model.voice_timelines.exists():
         raise MienError(f"{model} is active, or some timeline was read with it, so it stays.")
     audit(request.visitor, Action.MODEL, f"Deleted the model {model}.")
     model.delete()

@@ -122,7 +122,11 @@ class ReadAgainForm(forms.Form):
     def __init__(self, data: Any, timeline: Timeline, offered: Sequence[StoredModel]) -> None:
         super().__init__(data, initial={"model": timeline.model_id}, prefix="again", label_suffix="")
         self._timeline = timeline
-        self._models = {model.digest: model for model in (timeline.model, *offered)}
+        self._models = {
+            model.digest: model
+            for model in (timeline.model, *offered, timeline.voice_model)
+            if model and (timeline.session.has_voice or not model.is_for_voice)
+        }
         neutrals = [("same", "The same")]
         if timeline.session.origin != Session.Origin.PICTURE:
             neutrals += [("span", "This span:"), ("found", "Wherever the face is most at rest")]

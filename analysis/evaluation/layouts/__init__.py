@@ -1,4 +1,4 @@
-"""The ways in which datasets say whose face a file shows, and with what expression."""
+"""The ways in which datasets say whose face or voice a file holds, and with what expression."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,8 @@ from analysis.errors import MienError
 from analysis.evaluation.archive import Archive
 from analysis.evaluation.layouts.ck_plus import CK_PLUS
 from analysis.evaluation.layouts.crema_d import CREMA_D
-from analysis.evaluation.layouts.entry import Entry, Layout, media_in, suffix_of
+from analysis.evaluation.layouts.emodb import EMODB
+from analysis.evaluation.layouts.entry import NOT_MEDIA, Entry, Layout, media_in, suffix_of
 from analysis.evaluation.layouts.folders import LABEL_PERSON, PERSON_LABEL, likelier_of_folders
 from analysis.evaluation.layouts.jaffe import JAFFE
 from analysis.evaluation.layouts.kdef import KDEF
@@ -16,7 +17,7 @@ from analysis.evaluation.layouts.manifest import MANIFEST, manifest_in
 from analysis.evaluation.layouts.people import with_groups
 from analysis.evaluation.layouts.ravdess import RAVDESS
 
-_NATIVE = (CK_PLUS, JAFFE, KDEF, RAVDESS, CREMA_D)
+_NATIVE = (CK_PLUS, JAFFE, KDEF, RAVDESS, CREMA_D, EMODB)
 LAYOUTS = {layout.name: layout for layout in (LABEL_PERSON, PERSON_LABEL, MANIFEST, *_NATIVE)}
 
 _PAPERWORK = {".csv", ".tsv", ".xlsx", ".txt", ".md", ".pdf"}
@@ -40,12 +41,12 @@ def recognise(archive: Archive, layout: Layout | None = None) -> Contents:
             entries.append(replace(entry, person=person, group=group, spelling=entry.spelling.strip().lower()))
     if not entries:
         raise MienError(
-            f"No pictures or clips are laid out as {layout.title}. "
+            f"No pictures, clips or sounds are laid out as {layout.title}. "
             f"Mien reads these layouts: {', '.join(each.title for each in LAYOUTS.values())}."
         )
     placed, media = {entry.name for entry in entries}, set(media_in(archive))
     strays = archive.passed_over | {
-        name: "It has no place in this layout." if name in media else "This is not a picture or a clip."
+        name: "It has no place in this layout." if name in media else NOT_MEDIA
         for name in archive.names
         if suffix_of(name) not in _PAPERWORK
     }

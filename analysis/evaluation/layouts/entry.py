@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from posixpath import basename, splitext
 
 from analysis.evaluation.archive import Archive
+from analysis.media.sound import SOUND_SUFFIXES
 from analysis.media.still import STILL_SUFFIXES
 from analysis.media.video import VIDEO_SUFFIXES
+
+NOT_MEDIA = "This is not a picture, a clip or a sound."
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +37,12 @@ def suffix_of(name: str) -> str:
     return splitext(name)[1].lower()
 
 
+def is_sound(name: str) -> bool:
+    return suffix_of(name) in SOUND_SUFFIXES
+
+
 def media_in(archive: Archive) -> list[str]:
-    suffixes = STILL_SUFFIXES | VIDEO_SUFFIXES
+    suffixes = STILL_SUFFIXES | VIDEO_SUFFIXES | SOUND_SUFFIXES
     return [name for name in archive.names if suffix_of(name) in suffixes]
 
 

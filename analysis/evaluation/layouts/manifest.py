@@ -13,8 +13,8 @@ from analysis.tables import Row, Table, naming, read_table
 
 CODE_COLUMN = "subject_code"
 _COLUMNS = {
-    "file": ["file_name", "path", "file_path", "image", "picture", "clip", "video"],
-    "person": [CODE_COLUMN, "subject", "participant", "person_id", "subject_id", "participant_id", "actor"],
+    "file": ["file_name", "path", "file_path", "image", "picture", "clip", "video", "sound", "audio"],
+    "person": [CODE_COLUMN, "subject", "participant", "person_id", "subject_id", "participant_id", "actor", "speaker"],
     "label": ["expression", "emotion"],
     "group": [],
     "excluded": ["exclude"],

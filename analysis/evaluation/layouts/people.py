@@ -7,7 +7,7 @@ from analysis.evaluation.archive import Archive
 from analysis.evaluation.layouts.entry import Entry, files_called
 from analysis.tables import naming, read_table
 
-_COLUMNS = {"person": ["subject", "participant", "actor", "code", "id"], "group": ["ethnicity"]}
+_COLUMNS = {"person": ["subject", "participant", "actor", "speaker", "code", "id"], "group": ["ethnicity"]}
 
 
 def with_groups(entries: Iterable[Entry], archive: Archive) -> Iterator[Entry]:

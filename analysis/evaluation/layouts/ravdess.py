@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from analysis.evaluation.archive import Archive
 from analysis.evaluation.layouts.entry import Entry, Layout, media_in, stem_of
 
-_NAME = re.compile(r"(0[12])-(0[12]-0([1-8])-\d\d-\d\d-\d\d-(\d\d))")
+_NAME = re.compile(r"(0[123])-(0[12]-0([1-8])-\d\d-\d\d-\d\d-(\d\d))")
 _LABELS = ("neutral", "calm", "happy", "sad", "angry", "fearful", "disgust", "surprised")
-_WITH_SOUND = "01"
+_WHOLE = "01"
+_COPIES = {"02": "This is a silent copy of another clip.", "03": "This is a copy of another file's sound."}
 
 
 def _entries(archive: Archive) -> Iterator[Entry]:
-    clips = {name: found for name in media_in(archive) if (found := _NAME.fullmatch(stem_of(name)))}
-    with_sound = {found[2] for found in clips.values() if found[1] == _WITH_SOUND}
-    for name, found in clips.items():
-        is_copy = found[1] != _WITH_SOUND and found[2] in with_sound
-        problem = "This is a silent copy of another clip." if is_copy else ""
+    files = {name: found for name in media_in(archive) if (found := _NAME.fullmatch(stem_of(name)))}
+    whole = {found[2] for found in files.values() if found[1] == _WHOLE}
+    for name, found in files.items():
+        problem = _COPIES.get(found[1], "") if found[2] in whole else ""
         yield Entry(name, found[4], _LABELS[int(found[3]) - 1], problem=problem)
 
 

@@ -53,13 +53,18 @@ def usable(contents):
             "03:calm 12:fearful",
         ),
         ("crema-d", "1001_DFA_ANG_XX.flv 1040_ITH_SAD_X.flv 1001_DFA_ANG_XX.wav", "1001:anger 1040:sad"),
+        ("crema-d", "mp3/1001_DFA_ANG_XX.mp3 wav/1001_DFA_ANG_XX.wav wav/1040_ITH_SAD_X.wav", "1001:anger 1040:sad"),
+        ("ravdess", "Actor_12/03-01-06-01-02-01-12.wav Actor_03/03-02-01-01-01-01-03.wav", "03:neutral 12:fearful"),
+        ("emodb", "03a01Fa.wav 03B02AA.WAV 16b10Lb.flac 16a01Wb.wav", "03:fear 03:happiness 16:anger 16:boredom"),
+        ("label-person", "happy/a.wav sad/a.MP3 sad/b.flac", "a:happy a:sad b:sad"),
+        ("person-label", "a/happy/1.wav b/sad/1.ogg", "a:happy b:sad"),
     ],
 )
 def test_a_layout_is_recognised_however_it_is_wrapped(wrapping, layout, names, expected):
     contents = contents_of(*(wrapping + name for name in names.split()), "__MACOSX/happy/._a.jpg", ".DS_Store")
     assert contents.layout.name == layout
     assert usable(contents) == [tuple(pair.split(":")) for pair in expected.split()]
-    assert all(name.endswith(".wav") for name in contents.strays)
+    assert not contents.strays
 
 
 def test_a_ck_plus_sequence_gives_a_neutral_and_its_labelled_peak():

@@ -2,6 +2,7 @@ from itertools import groupby
 from uuid import UUID
 
 from django.contrib import messages
+from django.core.files.storage import default_storage
 from django.core.paginator import Paginator
 from django.db.models import Count, Q, Sum
 from django.http import HttpResponse, HttpResponseBase
@@ -21,6 +22,7 @@ from webapp.datasets.balance import balance_of
 from webapp.datasets.exporting import dataset_files
 from webapp.datasets.forms import DatasetForm, FilterForm
 from webapp.datasets.models import Dataset, Import, Sample
+from webapp.datasets.sounds import wav_of
 from webapp.subjects.models import key_of
 from webapp.uploads.models import MAX_BYTES
 from webapp.uploads.streaming import download
@@ -72,6 +74,7 @@ def dataset_page(request: Request, dataset_id: UUID) -> HttpResponse:
         "dataset": dataset,
         "details": DatasetForm(instance=dataset),
         "balance": balance_of(dataset),
+        "has_faces": dataset.samples.in_use().with_face().exists(),
         "skipped_count": dataset.skips.aggregate(count=Sum("file_count"))["count"],
         "filters": filters,
         "page": page,
@@ -108,6 +111,13 @@ def _change_samples(request: Request, dataset: Dataset) -> None:
 def thumbnail(request: Request, sample_id: UUID) -> HttpResponse:
     jpeg = get_object_or_404(Sample.objects.taking_part().only("thumbnail"), pk=sample_id).thumbnail
     return HttpResponse(bytes(jpeg), "image/jpeg", headers={"Cache-Control": "no-store"})  # a cache outlasts erasure
+
+
+@administrators_only
+def sound(request: Request, sample_id: UUID) -> HttpResponse:
+    sample = get_object_or_404(Sample.objects.taking_part().with_voice().light(), pk=sample_id)
+    with default_storage.open(sample.original.path) as file:
+        return HttpResponse(wav_of(file.read()), "audio/wav", headers={"Cache-Control": "no-store"})
 
 
 @administrators_only

@@ -1,0 +1,82 @@
+"""The classifiers of faces and that of voices, behind one set of functions."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from analysis.errors import MienError
+from analysis.evaluation import trials, voice_trials
+from analysis.evaluation.dataset import AnySample, Kind_co
+from analysis.evaluation.scores import Outcome
+from analysis.expression import models as face_models
+from analysis.expression.models import Model
+from analysis.expression.samples import Sample
+from analysis.voice.models import VoiceModel, VoiceSample, fit_voice, load_voice_model
+
+VOICE = VoiceModel.classifier
+CLASSIFIERS = (*face_models.CLASSIFIERS, VOICE)
+NO_FACES = f"This classifier reads faces, but the dataset has only sounds. Choose the classifier “{VOICE}”."
+NO_VOICES = "This classifier hears voices, but the dataset has no speech. Choose a classifier of faces."
+
+AnyModel = Model | VoiceModel
+
+
+def shipped_model(classifier: str) -> AnyModel | None:
+    if classifier == VOICE:
+        return load_voice_model()
+    return face_models.load_model(classifier) if classifier in face_models.SHIPPED else None
+
+
+def read_model(content: bytes) -> AnyModel:
+    """Read what `model_text` wrote, of either kind."""
+    if _is_of_voice(content):  # what is stored is rounded, so check that too
+        return VoiceModel.from_data(VoiceModel.from_data(json.loads(content)).to_data())
+    return face_models.read_model(content)
+
+
+def check_fit(classifier: str, samples: Sequence[AnySample]) -> None:
+    """Raise an error that says what the classifier needs, if the samples lack it."""
+    if classifier == VOICE:
+        voice_trials.check_fit(_voices(samples))
+    else:
+        face_models.check_fit(classifier, _faces(samples))
+
+
+def fit_model(classifier: str, samples: Sequence[AnySample], fitted_on: str) -> AnyModel:
+    if classifier == VOICE:
+        return fit_voice(_voices(samples), fitted_on)
+    return face_models.fit_model(classifier, _faces(samples), fitted_on)
+
+
+def try_out(model: AnyModel, samples: Sequence[AnySample]) -> list[Outcome]:
+    if isinstance(model, VoiceModel):
+        return voice_trials.try_out(model, _voices(samples))
+    return trials.try_out(model, _faces(samples))
+
+
+def try_in_folds(classifier: str, samples: Sequence[AnySample], like: AnyModel | None) -> Iterator[list[Outcome]]:
+    """Yield each fold's outcomes. What labelled samples cannot show is taken from the model `like`."""
+    if classifier == VOICE:
+        return (try_out(*fold) for fold in voice_trials.fit_in_folds(_voices(samples)))
+    head_motion = like.background.head_motion if isinstance(like, Model) else None
+    return (try_out(*fold) for fold in trials.fit_in_folds(classifier, _faces(samples), head_motion))
+
+
+def _faces(samples: Sequence[AnySample]) -> list[Sample]:
+    return _only(Sample, samples, NO_FACES)
+
+
+def _voices(samples: Sequence[AnySample]) -> list[VoiceSample]:
+    return _only(VoiceSample, samples, NO_VOICES)
+
+
+def _only(kind: type[Kind_co], samples: Sequence[object], refusal: str) -> list[Kind_co]:
+    if len(own := [sample for sample in samples if isinstance(sample, kind)]) < len(samples):
+        raise MienError(refusal)
+    return own
+
+
+def _is_of_voice(content: bytes) -> bool:
+    try:
+        return len(content) <= face_models.LARGEST_MODEL_MB * 10**6 and json.loads(content)["classifier"] == VOICE
+    except (KeyError, RecursionError, TypeError, ValueError):
+        return False  # the reader of faces' models says what is wrong
