@@ -9,7 +9,6 @@ from statistics import median
 SHUT_OPENING = 0.014  # what the mesh measures between closed lids, in spans between the outer eye corners
 CLOSED = 0.8  # the usual limit for PERCLOS
 LONG_CLOSURE_S = 0.5
-LONGEST_STEP_S = 0.11  # a blink can hide between frames that are further apart
 LEAST_COMPLETENESS = 0.5
 LONGEST_BLINK_S = 1.0
 LONGEST_PARTIAL_BLINK_S = 0.3  # a glance downwards lowers the lids as far, but for longer
@@ -20,6 +19,7 @@ _LEVEL_S = 0.4
 _DIP = 0.3
 _REOPENED = 0.7
 _LONGEST_HOLE_S = 0.25
+_LONGEST_MEAN_STEP_S = 0.11  # a blink can hide between frames that are further apart
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,9 +97,10 @@ class LidWatcher:
             self._recent.popleft()
         blink = self._follow_dip(self._dip, time_s, opening) if self._dip else self._look_for_dip(time_s, opening)
         self._recent.append((time_s, opening))
-        if blink:
-            self._found.append(blink)
-        return blink is not None
+        if blink is None or not self.is_watching:  # one that is caught by luck would count against no watched time
+            return False
+        self._found.append(blink)
+        return True
 
     def close(self) -> None:
         self._end_closure()
@@ -109,6 +110,12 @@ class LidWatcher:
     def take(self) -> list[Blink | LongClosure]:
         found, self._found = self._found, []
         return found
+
+    @property
+    def is_watching(self) -> bool:
+        """Whether the latest frames came often enough to show every blink."""
+        steps = len(self._recent) - 1
+        return steps > 0 and self._last_s - self._recent[0][0] <= steps * _LONGEST_MEAN_STEP_S
 
     @property
     def closed_since_s(self) -> float | None:

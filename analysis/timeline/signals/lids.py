@@ -63,7 +63,7 @@ class _Reader(Reader[Lids]):
         has_blinked = self._watcher.add(time_s, opening, closure)
         self._collect()
         step_s, self._last_s, self._since_s = time_s - self._last_s, time_s, min(self._since_s, time_s)
-        is_watched = has_blinked or step_s <= lids.LONGEST_STEP_S
+        is_watched = self._watcher.is_watching
         for window in (self._minute, self._moments):
             window.add(time_s, step_s if is_watched else 0, is_closed=closure >= lids.CLOSED, has_blinked=has_blinked)
         rates = self._minute.blinks_per_min, self._minute.closed_share

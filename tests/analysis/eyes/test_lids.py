@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -108,3 +110,12 @@ def test_the_rate_is_of_watched_time_and_is_empty_when_frames_are_too_few_to_see
     assert rate.per_min == pytest.approx(60 * rate.total / webcam_log[-1].time_s, rel=0.02)
     assert np.isnan(sparse.readings.numbers["blinks_per_min"]).all()
     assert summarise([sparse.readings], sparse.events).rate_of(BLINK) is None
+
+
+def test_a_blink_that_is_caught_by_luck_among_slow_frames_makes_no_rate(webcam_log):
+    slow = read([replace(frame, time_s=frame.time_s * 2) for frame in webcam_log[::2]])
+    assert summarise([slow.readings], slow.events).rate_of(BLINK) is None
+
+
+def test_one_dropped_frame_does_not_lose_a_blink():
+    assert [type(each) for each in watch({1: 0, 1.08: 1, 1.16: 1, 1.3: 0}, 15, lost_s=(1.25, 1.3))] == [Blink]
