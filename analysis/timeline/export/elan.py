@@ -67,7 +67,7 @@ def _add(annotation: _Annotation, number: int, tier: Element, slots: Element) ->
     SubElement(slots, "TIME_SLOT", TIME_SLOT_ID=end, TIME_VALUE=str(annotation.end_ms))
     references = {"ANNOTATION_ID": f"a{number}", "TIME_SLOT_REF1": start, "TIME_SLOT_REF2": end}
     aligned = SubElement(SubElement(tier, "ANNOTATION"), "ALIGNABLE_ANNOTATION", references)
-    SubElement(aligned, "ANNOTATION_VALUE").text = annotation.event.label
+    SubElement(aligned, "ANNOTATION_VALUE").text = annotation.event.label or annotation.event.kind
 
 
 def _tiers(source: Source) -> Iterator[tuple[str, list[_Annotation]]]:
