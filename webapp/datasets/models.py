@@ -53,7 +53,7 @@ class Dataset(models.Model):
 
     def material(self, *, for_voice: bool = False) -> list[AnySample]:
         """Return what may be fitted on and scored."""
-        rows = self.samples_for(voice=for_voice).select_related("subject").defer("thumbnail")
+        rows = self.samples_for(voice=for_voice).labelled().select_related("subject").defer("thumbnail")
         return [sample.as_material(for_voice=for_voice) for sample in rows.iterator(chunk_size=200)]
 
 
@@ -63,6 +63,12 @@ class SampleQuerySet(models.QuerySet["Sample"]):
 
     def in_use(self) -> Self:
         return self.taking_part().filter(is_excluded=False)
+
+    def labelled(self) -> Self:
+        return self.exclude(label="")
+
+    def coded(self) -> Self:
+        return self.exclude(code="")
 
     def with_face(self) -> Self:
         return self.filter(log__isnull=False)
@@ -74,7 +80,7 @@ class SampleQuerySet(models.QuerySet["Sample"]):
         return self.defer("log", "thumbnail")
 
     def in_grid_order(self) -> Self:
-        place = Case(*(When(label=label, then=index) for index, label in enumerate(EXPRESSIONS)))
+        place = Case(*(When(label=label, then=index) for index, label in enumerate((*EXPRESSIONS, ""))))
         return self.order_by("subject__key", place, "created_at")
 
     def remove(self) -> None:
@@ -83,13 +89,15 @@ class SampleQuerySet(models.QuerySet["Sample"]):
 
 
 class Sample(models.Model):
-    """One labelled picture, clip, sound or span of a session, in which a face or a voice was read."""
+    """One labelled or coded picture, clip, sound or span of a session, in which a face or a voice was read."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="samples", db_index=False)
     subject = models.ForeignKey(Subject, on_delete=models.CASCADE, related_name="samples")
     session = models.ForeignKey(Session, null=True, on_delete=models.CASCADE, related_name="samples")
-    label = models.CharField(max_length=16, choices=LABELS)
+    label = models.CharField(max_length=16, choices=LABELS, blank=True)  # empty only beside a code
+    code = models.TextField(blank=True)  # its action units, as a Code writes them
+    coded_by = models.TextField(blank=True)  # who or what chose them
     is_excluded = models.BooleanField(default=False)
     source = models.TextField()  # the imported file's path, or else where it came from, in words
     fingerprint = models.CharField(max_length=64)

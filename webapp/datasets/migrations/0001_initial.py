@@ -57,7 +57,9 @@ class Migration(migrations.Migration):
             name='Sample',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ('label', models.CharField(choices=[('neutral', 'neutral'), ('smile', 'smile'), ('surprise', 'surprise'), ('disgust', 'disgust'), ('anger', 'anger'), ('sadness', 'sadness'), ('fear', 'fear')], max_length=16)),
+                ("label", models.CharField(blank=True, choices=[('neutral', 'neutral'), ('smile', 'smile'), ('surprise', 'surprise'), ('disgust', 'disgust'), ('anger', 'anger'), ('sadness', 'sadness'), ('fear', 'fear')], max_length=16)),
+                ("code", models.TextField(blank=True)),
+                ("coded_by", models.TextField(blank=True)),
                 ('is_excluded', models.BooleanField(default=False)),
                 ('source', models.TextField()),
                 ('fingerprint', models.CharField(max_length=64)),
