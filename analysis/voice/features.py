@@ -17,7 +17,7 @@ HOP_S = HOP / RATE_HZ
 ROW_CENTRE_S = (HOP + CONTEXT) / 2 / RATE_HZ
 
 FEATURES = ("pitch_hz", "periodicity", "energy_db", "spi_db")
-STEPS = np.array([0.1, 0.01, 0.1, 0.1])  # what one count of each feature stands for
+STEPS = np.array([0.1, 0.01, 0.01, 0.1])  # of one count; energy is fine so that a change of gain rounds alike
 PITCH_RANGE_HZ = (60, 600)
 SILENCE_DB = -140.0
 
@@ -48,7 +48,7 @@ def observe_sound(samples: NDArray[np.floating]) -> Rows:
     powers = (spectra.real**2 + spectra.imag**2) * _POWER_SCALE
     low, high, _ = np.add.reduceat(powers, _BAND_EDGES, axis=1).T + _LEAST_POWER / 2
     features = np.column_stack([*_pitch(powers), 10 * np.log10(low + high), 10 * np.log10(low / high)])
-    return np.asarray(np.rint(features / STEPS), np.int16)
+    return np.asarray(np.rint(features / STEPS).clip(-32767, 32767), np.int16)
 
 
 def rows_of(blocks: Iterable[SoundBlock]) -> Iterator[tuple[float, Rows]]:

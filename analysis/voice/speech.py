@@ -13,10 +13,11 @@ from itertools import islice
 from analysis.voice.features import HOP_S
 
 BACKGROUND_S = 3.0  # how far back the levels of the background and of the loudest sound are sought
-QUIET_ROWS = 10  # are passed over for the background, since a codec or a dropout leaves a few of pure silence
-ABOVE_BACKGROUND_DB = 5.0
+QUIET_ROWS = 20  # are passed over for the background, since a codec or a dropout leaves a few of pure silence
+ABOVE_BACKGROUND_DB = 6.0
 BELOW_LOUDEST_DB = 35.0
 LEAST_PERIODICITY = 0.15
+PERIODIC_ROWS = 4  # noise reaches that periodicity too, but seldom stays at one pitch
 LARGEST_STEP_ST = 3.0  # from one row to the next, within one voiced sound
 
 VOWEL_ROWS = 8
@@ -62,7 +63,7 @@ class SpeechDetector:
     def hear(self, time_s: float, pitch_hz: float, periodicity: float, energy_db: float, spi_db: float) -> Moment:
         threshold_db = self._follow_energy(energy_db)
         self._follow_pitch(pitch_hz, periodicity)
-        is_periodic = len(self._pitches_st) > 1  # noise reaches that periodicity too, but seldom twice at one pitch
+        is_periodic = len(self._pitches_st) >= PERIODIC_ROWS
         is_vowel = energy_db > threshold_db and len(self._pitches_st) == VOWEL_ROWS and self._is_clear_and_moving()
         return Moment(time_s, pitch_hz, periodicity, energy_db, spi_db, threshold_db, is_periodic, is_vowel)
 

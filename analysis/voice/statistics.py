@@ -12,7 +12,7 @@ from analysis.expression.plain import Array, Data, from_plain
 from analysis.voice.features import HOP_S, PITCH_RANGE_HZ
 from analysis.voice.speech import LARGEST_STEP_ST, Moment
 
-LEAST_VOICED_ROWS = 6
+LEAST_VOICED_ROWS = 5
 SYLLABLE_DIP_DB = 2.0
 STEADY_ST, STEADY_DB_PER_S = 1.0, 20.0  # a sound that moves less in both is a tone, whose edge passed for a vowel
 STRAY_ST = 11.0  # a pitch this far from the utterance's median is more likely the tracker's slip by an octave

@@ -55,12 +55,14 @@ class UtteranceFinder:
     def _keep_lead(self) -> float:
         """Forget what came before the sound that leads up to the first vowel, and return when that began."""
         vowel = self._since[-1]
-        onset_s = vowel.time_s
+        onset_s = reached_s = vowel.time_s
         for moment in reversed(self._since):
-            if onset_s - moment.time_s > LEAD_GAP_S or vowel.time_s - moment.time_s > LEAD_S:
+            if reached_s - moment.time_s > LEAD_GAP_S or vowel.time_s - moment.time_s > LEAD_S:
                 break
             if moment.energy_db > vowel.threshold_db:  # by now more is known of the background
-                onset_s = moment.time_s
+                onset_s = reached_s = moment.time_s
+            elif moment.is_periodic:
+                reached_s = moment.time_s
         while self._since[0].time_s < onset_s:
             self._since.popleft()
         return onset_s
