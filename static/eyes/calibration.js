@@ -6,6 +6,7 @@ import { Result } from "./result.js";
 import { Stage } from "./stage.js";
 
 /** @typedef {Pick<import("../capture/sender.js").Sender, "clock" | "mark" | "calibrate">} Sender */
+/** @typedef {{screen: import("../capture/protocol.js").Screen, stopWatching: () => void, isRejected?: boolean}} Sent */
 
 const CM_PER_INCH = 2.54;
 const DIAGONAL_KEY = "mien.diagonal_in";
@@ -16,7 +17,7 @@ export class Calibration {
   #method = find("[name=method]", HTMLSelectElement, this.#setup);
   #stage = new Stage();
   #result = new Result(() => this.#run());
-  /** @type {{screen: import("../capture/protocol.js").Screen, stopWatching: () => void} | null} the last one sent */
+  /** @type {Sent | null} the last one sent */
   #standing = null;
   #isShowing = false;
   #sender;
@@ -52,7 +53,8 @@ export class Calibration {
   receive(reply) {
     if (!this.#standing || this.#isShowing) return; // a late answer, about one that has ended or is being replaced
     this.#result.show(reply, this.#standing.screen);
-    if (reply.verdict === "rejected") this.#forget();
+    // The window is still watched: this may be a late answer about an earlier attempt, with a better one to come.
+    this.#standing.isRejected = reply.verdict === "rejected";
   }
 
   /**
@@ -66,8 +68,10 @@ export class Calibration {
   /** @param {string} cause */
   end(cause) {
     if (!this.#standing) return;
+    const { isRejected } = this.#standing;
     this.#sender.mark("calibration_ended");
     this.#forget();
+    if (isRejected) return;
     this.#result.close();
     this.#tell(`The calibration has ended because ${cause}. Calibrate again to measure gaze on the screen.`);
   }
@@ -94,7 +98,7 @@ export class Calibration {
       this.#result.showWaiting();
     } catch (error) {
       this.#tell(`Calibrating was cancelled because ${/** @type {Error} */ (error).message}.`);
-      if (!this.#standing && document.fullscreenElement) document.exitFullscreen();
+      if ((this.#standing?.isRejected ?? true) && document.fullscreenElement) document.exitFullscreen();
     }
     this.#isShowing = false;
   }

@@ -3,14 +3,17 @@ import json
 import re
 
 import cv2
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import assert_accessible, download_table, start_recording, stop_recording
 from tests.harness.irises import Portrait
+from webapp.timelines.models import Session
 
 ACROSS = (0.08, 0.22, 0.5, 0.78, 0.92)
 DOWN = (0.08, 0.25, 0.32, 0.5, 0.75, 0.92)
+VALID = re.compile("gaze validity: (good|lowered)")  # a poor calibration is used too
 
 # A camera that shows the picture for the place of the calibration's dot, or else for `window.lookingAt`.
 CAMERA = """
@@ -34,6 +37,21 @@ navigator.mediaDevices.getUserMedia = async () => {
   return canvas.captureStream();
 };
 """
+LAST_SOCKET = """
+window.WebSocket = class extends WebSocket {
+  constructor(...all) { super(...all); window.lastSocket = this; }
+};
+"""
+# Takes over the dialogs with a fast dot, and a sender whose answers the test gives.
+UNANSWERED = """async () => {
+  const script = document.querySelector("script[src*='capture/page']").src;
+  const { Calibration } = await import(new URL("../eyes/calibration.js", script));
+  const later = setTimeout;
+  window.setTimeout = (act, ms) => later(act, ms / 10);
+  window.marks = [];
+  const sender = { clock: { nowS: () => 0 }, calibrate() {}, mark: (mark) => marks.push(mark) };
+  window.unanswered = new Calibration(sender, () => {});
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +71,7 @@ def record(server, open_page, sitter):
     def record(places):
         page = open_page()
         page.add_init_script(CAMERA.replace("PICTURES", json.dumps([(x, y, jpeg(x, y)) for x, y in places])))
+        page.add_init_script(LAST_SOCKET)
         start_recording(page, server.url)
         return page
 
@@ -84,7 +103,15 @@ def picture_of_gaze(page):
     )
 
 
-def test_gaze_is_calibrated_checked_followed_and_reviewed(record):
+def assert_replay_gives_the_stored_gaze():
+    session = Session.objects.get()
+    [replay] = session.timeline.interpreter(None).read_all(session.log(), rows_per_passage=10_000)
+    stored_px = np.concatenate([block.numbers["gaze_x_px"] for block in session.timeline.readings()])
+    assert np.array_equal(replay.readings.numbers["gaze_x_px"], stored_px, equal_nan=True)
+    assert sorted(each.kind for each in replay.events) == sorted(each.kind for each in session.timeline.events())
+
+
+def test_gaze_is_calibrated_checked_followed_across_a_reconnect_and_reviewed(record):
     page = record([(x, y) for x in ACROSS for y in DOWN])
     begin_calibrating(page, "regularised")
     expect(page.locator("#accuracy")).to_contain_text("°", timeout=90_000)
@@ -93,13 +120,14 @@ def test_gaze_is_calibrated_checked_followed_and_reviewed(record):
     page.get_by_role("button", name="Continue").click()
 
     look_at(page, 0.22, 0.25)
+    page.evaluate("lastSocket.close()")
     look_at(page, 0.78, 0.75)
-    expect(page.locator("#evidence")).to_contain_text("gaze validity: good")
+    expect(page.locator("#evidence")).to_contain_text(VALID)
     page.get_by_label("Show the gaze dot").uncheck()
     expect(page.locator("#gaze-dot")).to_be_hidden()
     page.evaluate("document.exitFullscreen()")
     expect(page.locator("#calibration-news")).to_contain_text("ended because the page left full screen")
-    expect(page.locator("#evidence")).not_to_contain_text("gaze validity: good")
+    expect(page.locator("#evidence")).not_to_contain_text(VALID)
     stop_recording(page)
 
     expect(page.locator("#gaze tbody")).to_contain_text(accuracy)
@@ -113,6 +141,7 @@ def test_gaze_is_calibrated_checked_followed_and_reviewed(record):
     assert fixations.x_px.min() < 0.4 * 1280
     assert fixations.x_px.max() > 0.6 * 1280
     assert_accessible(page)
+    assert_replay_gives_the_stored_gaze()
 
 
 def test_a_calibration_can_be_cancelled_and_one_in_which_the_eyes_never_moved_is_rejected(record):
@@ -130,3 +159,20 @@ def test_a_calibration_can_be_cancelled_and_one_in_which_the_eyes_never_moved_is
     expect(page.locator("#gaze tbody tr")).to_contain_text(["rejected"])
     expect(page.locator("#gaze tbody tr")).to_have_count(1)
     assert download_table(page, "frames.csv").gaze_x_px.isna().all()
+
+
+def test_a_late_rejection_does_not_leave_the_repeat_unwatched(record):
+    page = record([(0.5, 0.5)])
+    page.evaluate(UNANSWERED)
+    begin_calibrating(page, "five_point")
+    verdict = page.locator("#calibration-verdict")
+    expect(verdict).to_have_text("The server has not answered")
+    page.get_by_role("button", name="Repeat").click()
+    expect(page.locator("#calibration-dot")).to_be_visible()
+    expect(verdict).to_be_visible()
+
+    page.evaluate("for (const verdict of ['rejected', 'good']) unanswered.receive({ verdict, checks: [] })")
+    expect(verdict).to_have_text("The calibration is good", timeout=1000)
+    page.evaluate("document.exitFullscreen()")
+    expect(verdict).to_be_hidden()
+    assert page.evaluate("marks") == ["calibration_ended"]
