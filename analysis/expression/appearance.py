@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from analysis.expression.measures import Measures, measure
+from analysis.face.landmarks import is_whole_mesh
 from analysis.face.observation import Face
 
 
@@ -21,6 +22,9 @@ class Appearance:
 
     @classmethod
     def of(cls, face: Face) -> Self:
+        if not is_whole_mesh(face.landmarks):  # such a locator takes the face to be frontal
+            edges = face.texture.nasal_root_edges
+            return cls(measure(face.landmarks), nasal_root_edges=None if math.isnan(edges) else edges)
         return cls(measure(face.landmarks), face.pose.yaw_deg, face.pose.pitch_deg, face.texture.nasal_root_edges)
 
     @classmethod

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.face.landmarks import Landmarks, Point
+from analysis.face.landmarks import Landmarks, Point, is_whole_mesh
 
 Measures = NDArray[np.float64]
-"""One value for each of `MEASURES`, in units of the distance between the outer eye corners."""
+"""One value for each of `MEASURES`, in spans between the outer eye corners; NaN if its points are absent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,12 +124,16 @@ _WEIGHTS = np.array([[(owner is row) / (1 if row.summed else len(row.pairs)) for
 
 def measure(landmarks: Landmarks) -> Measures:
     """Return the measures, taken in the plane of the face, so that the head's rotation and distance drop out."""
+    is_whole = is_whole_mesh(landmarks)
     heads, tails = landmarks.take(_ENDS, axis=0).astype(np.float64)
     vectors = heads - tails
     across, down, spans = vectors[0], vectors[1], vectors[2:]
+    if not is_whole:  # it lies in the picture's plane
+        down = np.array([-across[1], across[0], 0.0])
     width_squared = across.dot(across)
     down = down - across * (across.dot(down) / width_squared)
     x = spans.dot(across / width_squared)
     y = spans.dot(down / (down.dot(down) * width_squared) ** 0.5)
-    measures: Measures = _WEIGHTS.dot(np.where(_VERTICAL, y, np.hypot(x, y)))
+    lengths = np.where(_VERTICAL, y, np.hypot(x, y))
+    measures: Measures = _WEIGHTS.dot(lengths) if is_whole else np.where(_WEIGHTS, _WEIGHTS * lengths, 0).sum(axis=1)
     return measures

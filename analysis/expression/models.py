@@ -9,6 +9,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from analysis.errors import MienError
 from analysis.expression.appearance import Appearance
 from analysis.expression.background import Background
@@ -21,10 +23,12 @@ from analysis.expression.classifiers.network import NetworkClassifier
 from analysis.expression.classifiers.rules import RulesClassifier
 from analysis.expression.classifiers.weighted_hosvd import WeightedHosvdClassifier
 from analysis.expression.head_motion import HeadMotion
-from analysis.expression.measures import NAMES
+from analysis.expression.measures import NAMES, measure
 from analysis.expression.neutral import Neutral, Origin
 from analysis.expression.plain import Data, HasData
 from analysis.expression.samples import Sample, with_own_neutral
+from analysis.expression.states import DISTANCES
+from analysis.face.landmarks import Landmarks, is_whole_mesh
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +39,7 @@ class Method:
     needs: str = "At least two people, each with a neutral sample and one of an expression."
     suits: Callable[[Sequence[Sample]], bool] = lambda samples: True  # asked of the samples that have a neutral
     is_shipped: bool = True
+    needs_mesh: bool = True  # otherwise the five distances are enough, from any locator
 
 
 _FULL_SETS = "At least two people who each have a neutral sample and one of every expression in the dataset."
@@ -49,6 +54,7 @@ METHODS = {
         RulesClassifier,
         "Rules",
         "Rules on five distances, fused as belief functions (Hammal 2006, 3.6 to 4.2).",
+        needs_mesh=False,
     ),
     "bayes": Method(
         BayesClassifier,
@@ -112,6 +118,11 @@ class Model:
     def population_neutral(self) -> Neutral:
         """The average resting face, for a picture of someone whose own is not known."""
         return Neutral(Origin.POPULATION, None, None, Appearance(self.background.population.mean))
+
+    def can_read(self, landmarks: Landmarks) -> bool:
+        if is_whole_mesh(landmarks):
+            return True
+        return not (METHODS[self.classifier].needs_mesh or np.isnan(measure(landmarks)[: len(DISTANCES)]).any())
 
     def to_data(self) -> Data:
         return {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -43,17 +44,18 @@ class Neutral:
     span_s: tuple[float, float] | None
     doubt: str | None  # why this may not be a face at rest
     appearance: Appearance
-    shape: Shape | None = None  # the population has none
+    shape: Shape | None = None  # the population has none, nor has any locator but the mesh
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Neutral) and self.to_data() == other.to_data()
 
     def to_data(self) -> Data:
+        sizes = zip(NAMES, self.appearance.measures.tolist(), strict=True)
         return {
             "origin": self.origin.value,
             "span_s": list(self.span_s) if self.span_s else None,
             "doubt": self.doubt,
-            "measures": dict(zip(NAMES, self.appearance.measures.tolist(), strict=True)),
+            "measures": {name: None if math.isnan(size) else size for name, size in sizes},
             "yaw_deg": self.appearance.yaw_deg,
             "pitch_deg": self.appearance.pitch_deg,
             "nasal_root_edges": self.appearance.nasal_root_edges,
@@ -145,7 +147,7 @@ class _Candidate:
 
 def _distances(rows: Sequence[_Candidate], columns: Sequence[_Candidate]) -> Array:
     others = np.array([each.neutral.appearance.measures for each in columns])
-    return np.array([np.linalg.norm(others - each.neutral.appearance.measures, axis=1) for each in rows])
+    return np.sqrt([np.nansum((others - each.neutral.appearance.measures) ** 2, axis=1) for each in rows])
 
 
 class _Look(NamedTuple):
@@ -166,7 +168,8 @@ def _neutral_of(looks: Sequence[_Look], origin: Origin, span_s: tuple[float, flo
     # A turning head leaves the median nearly right, so it is held against a neutral only when one can ask again.
     if doubt is None and origin is Origin.POSED and _turned(appearances, typical):
         doubt = "the head moved"
-    return Neutral(origin, span_s, doubt, typical, np.median([look.shape for look in looks], axis=0).round(4))
+    shape = np.median([look.shape for look in looks], axis=0).round(4)
+    return Neutral(origin, span_s, doubt, typical, None if np.isnan(shape).any() else shape)
 
 
 def _moved(appearances: Sequence[Appearance], typical: Appearance, model: Model) -> bool:

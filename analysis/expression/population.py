@@ -14,6 +14,7 @@ from analysis.expression.samples import Sample, neutrals_by_person, with_own_neu
 
 MEASURING_NOISE = 0.004  # keeps the covariance of a few people invertible
 WIDE_MOUTH_RATIO = 1.1
+PLAIN_SMILE_RATIO = 1.25
 SMILE_LIMIT = 2.75  # standard deviations of resting faces
 OPEN_MOUTH_LIP_GAP = 0.05  # about 4.5 mm; lips that merely part at rest stay below it
 SHUT_EYE_OPENING = 0.05  # half the average, and four standard deviations below it
@@ -47,11 +48,15 @@ class Population:
     def change(self, measures: Measures, rest: Measures) -> Measures:
         """Return the change from rest as it would be on the average face. Full lips or large eyes move further."""
         average, least, most = self._sizes
-        return (measures - rest) * average / np.minimum(np.maximum(rest, least), most)
+        change = (measures - rest) * average / np.minimum(np.maximum(rest, least), most)
+        change[np.isnan(change)] = 0.0
+        return change
 
     def strangeness(self, measures: Measures) -> float:
         """Return the squared Mahalanobis distance from the average resting face."""
         offset = measures - self.mean
+        if np.isnan(offset).any():  # another locator's distances do not go together as the mesh's do
+            return float(np.nansum(offset**2 / self.covariance.diagonal()))
         return float(offset @ self._precision @ offset)
 
     def smile_score(self, measures: Measures) -> float:
@@ -60,6 +65,9 @@ class Population:
 
     def objection_to(self, measures: Measures) -> str | None:
         """Say why a face is plainly not at rest, if it is not."""
+        if np.isnan(measures).any():
+            is_smiling = measures[INDEX["mouth_width"]] > PLAIN_SMILE_RATIO * self.mean[INDEX["mouth_width"]]
+            return "the face seems to smile" if is_smiling else None
         is_open = measures[INDEX["lip_gap"]] > OPEN_MOUTH_LIP_GAP
         is_wide = measures[INDEX["mouth_width"]] > WIDE_MOUTH_RATIO * self.mean[INDEX["mouth_width"]]
         if self.smile_score(measures) > SMILE_LIMIT and (is_wide or not is_open):  # a dropped jaw scores high too

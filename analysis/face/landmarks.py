@@ -7,7 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 Landmarks = NDArray[np.float32]
-"""478 rows of x, y and depth, in pixels of the whole upright picture. A pixel's centre is a whole number."""
+"""478 rows of x, y and depth, in pixels of the whole upright picture. A pixel's centre is a whole number.
+
+A locator other than the mesh gives at least the irises. The rows that it cannot give are NaN, and depth is 0.
+"""
 
 LANDMARK_COUNT = 478
 
@@ -57,6 +60,10 @@ OUTLINE: dict[str, tuple[int, ...]] = {
     "inner_lips": (78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308, 324, 318, 402, 317, 14, 87, 178, 88, 95),
 }
 """The closed curves that pages draw over or in place of a face."""
+
+
+def is_whole_mesh(landmarks: NDArray[np.floating]) -> bool:
+    return not math.isnan(landmarks.item(Point.FOREHEAD, 0))
 
 
 def eye_distance_px(landmarks: NDArray[np.floating]) -> float:

@@ -11,7 +11,7 @@ from analysis.face.landmarks import Landmarks, eye_distance_px
 
 @dataclass(frozen=True, slots=True)
 class Pose:
-    """The head's rotation. All three are 0 for a level face that looks into the camera."""
+    """The head's rotation. All three are 0 for a level face that looks into the camera, and NaN if not measured."""
 
     yaw_deg: float  # positive when the subject turns to their own left
     pitch_deg: float  # positive when the chin rises
@@ -20,7 +20,7 @@ class Pose:
 
 @dataclass(frozen=True, slots=True)
 class Quality:
-    """How well the picture shows the face. Each is on 0..1."""
+    """How well the picture shows the face. Each is on 0..1, or NaN if not measured."""
 
     brightness: float  # the level of the face's highlights
     sharpness: float

@@ -50,7 +50,8 @@ class _Check:
     advice: str
 
     def passes(self, face: Face, limit: float) -> bool:
-        return self.value(face) <= limit if self.refuse_at > self.advise_at else self.value(face) >= limit
+        """What was not measured passes."""
+        return not (self.value(face) > limit if self.refuse_at > self.advise_at else self.value(face) < limit)
 
 
 # Causes come before their effects: a dark or tiny face also looks blurred, and a blurred one covered.

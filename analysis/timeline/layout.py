@@ -27,7 +27,7 @@ class Column:
 
     def cell(self, value: Cell) -> Cell:
         """Return the value at the precision at which it is shown, stored and exported."""
-        if value is None:
+        if value is None or value != value:
             return None
         if self.decimals is None:
             return str(value)

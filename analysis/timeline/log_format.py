@@ -1,6 +1,7 @@
 """Log records as bytes, and back without loss. docs/architecture.md describes the format."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from typing import Any
@@ -27,6 +28,7 @@ from analysis.timeline.packing import pack, pack_integers, unpack_integers, unpa
 from analysis.voice.statistics import OwnVoice
 
 VERSION = 1
+_ABSENT = -(2**22)  # steps: four thousand eye distances outside the picture
 
 
 def encode_log(records: Sequence[Record]) -> bytes:
@@ -45,7 +47,8 @@ def log_as_json_lines(records: Iterable[Record]) -> Iterator[str]:
     for record in records:
         data = _record_data(record)
         if isinstance(record, Frame) and record.observation and record.observation.face:
-            data["landmarks"] = record.observation.face.landmarks.tolist()
+            landmarks = record.observation.face.landmarks
+            data["landmarks"] = np.where(np.isnan(landmarks), None, landmarks).tolist()  # type: ignore[call-overload]
         yield json.dumps(data) + "\n"
 
 
@@ -63,14 +66,14 @@ def decode_observation(encoded: bytes) -> Observation:
 
 def _pack_landmarks(faces: Sequence[Face]) -> list[bytes]:
     """Keep each point's movement since the frame before, less that of the point before it: mostly 0, 1 or 2 steps."""
-    steps = np.array([(face.landmarks / face.grid_step_px).T for face in faces], np.int64)
+    steps = np.nan_to_num([(face.landmarks / face.grid_step_px).T for face in faces], nan=_ABSENT).astype(np.int64)
     moves = np.diff(steps.reshape(-1, 3, LANDMARK_COUNT), axis=0, prepend=0)
     return pack_integers(np.diff(moves, axis=2, prepend=0))
 
 
 def _unpack_landmarks(planes: list[bytes]) -> Landmarks:
     steps = unpack_integers(planes).reshape(-1, 3, LANDMARK_COUNT).cumsum(axis=2).cumsum(axis=0)
-    return np.ascontiguousarray(steps.swapaxes(1, 2), np.float32)
+    return np.ascontiguousarray(np.where(steps == _ABSENT, np.nan, steps).swapaxes(1, 2), np.float32)
 
 
 def _record_data(record: Record) -> dict[str, Any]:
@@ -136,8 +139,13 @@ def _observation(data: dict[str, Any], grids: Iterator[Landmarks]) -> Observatio
 
 def _face(data: dict[str, Any], grid: Landmarks) -> Face:
     step_px = data["grid_step_px"]
-    return Face(grid * step_px, step_px, Pose(**data["pose"]), Quality(**data["quality"]), Texture(**data["texture"]))
+    pose, quality, texture = (
+        {name: math.nan if value is None else value for name, value in data[part].items()}
+        for part in ("pose", "quality", "texture")
+    )
+    return Face(grid * step_px, step_px, Pose(**pose), Quality(**quality), Texture(**texture))
 
 
-def _numbers(part: Pose | Quality | Texture) -> dict[str, float]:
-    return {field.name: float(getattr(part, field.name)) for field in fields(part)}
+def _numbers(part: Pose | Quality | Texture) -> dict[str, float | None]:
+    values = ((field.name, float(getattr(part, field.name))) for field in fields(part))
+    return {name: None if math.isnan(value) else value for name, value in values}

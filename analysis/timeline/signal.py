@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from analysis.expression.models import Model
 from analysis.expression.neutral import Neutral
 from analysis.eyes.calibration import Calibration
+from analysis.face.landmarks import is_whole_mesh
 from analysis.face.observation import Face, Observation
 from analysis.face.status import Status
 from analysis.timeline.layout import Cell, Column, Event, EventKind, Lane
@@ -60,6 +61,12 @@ class Moment:
         if self.observation and self.status in (Status.OK, Status.NO_NEUTRAL):
             return self.observation.face
         return None
+
+    @property
+    def clear_mesh(self) -> Face | None:
+        """The clear face, if its locator gives every landmark."""
+        face = self.clear_face
+        return face if face and is_whole_mesh(face.landmarks) else None
 
     def meaning_for(self, signal: "Signal[T]") -> T | None:
         """Return what this frame means for a signal that is needed by the one that asks."""

@@ -35,7 +35,7 @@ class Summary:
     frames: int
     skipped_frames: int
     answer_frames: Mapping[str, int]
-    answers_s: Mapping[str, float]  # time by answer
+    answers_s: Mapping[str, float]  # time by answer, which is empty where the face was read but no expression was
     unread_s: Mapping[str, float]  # time with frames but no reading, by status
     gaps_s: Mapping[str, float]  # time with no frames, by cause
     means: Mapping[str, float]  # of each numeric column, over the time with a reading
@@ -56,6 +56,7 @@ class Summary:
     def shares(self) -> dict[str, float]:
         """Each of `GROUPS`' share of the usable time, or of the frames if they take no time, as a picture does."""
         amounts = self.answers_s if self.usable_s else self.answer_frames
+        amounts = {answer: amount for answer, amount in amounts.items() if answer}
         total = sum(amounts.values())
         shares = dict.fromkeys(GROUPS if total else (), 0.0)
         for answer, amount in amounts.items():
@@ -100,7 +101,7 @@ class Tally:
         self._frames += int(is_within.sum())
         self._skipped += int(block.numbers["skipped"][is_within].sum())
 
-        answers = np.array(block.texts["expression"])
+        answers = np.array(block.texts.get("expression") or [""] * len(block))
         statuses = np.array(block.texts["status"])
         is_read = statuses == Status.OK
         self._answer_frames.update(answers[is_read & is_within].tolist())

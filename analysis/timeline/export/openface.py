@@ -1,5 +1,6 @@
 """OpenFace 2's columns and conventions, for what Mien measures too, so that scripts written for it can be reused."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -77,5 +78,7 @@ def _row(frame: Frame, units: Sequence[float]) -> list[Cell]:
 
 def _angles_rad(pose: Pose) -> list[float]:
     """Mien's rotation is Rz * Ry * Rx and OpenFace's the reverse, so changing signs would not be enough."""
+    if math.isnan(pose.yaw_deg):
+        return [math.nan] * 3
     rotation = Rotation.from_euler("ZYX", [pose.roll_deg, -pose.yaw_deg, -pose.pitch_deg], degrees=True)
     return list(rotation.as_euler("XYZ").tolist())

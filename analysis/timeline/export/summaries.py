@@ -145,7 +145,7 @@ def _episodes(events: Iterable[Event]) -> list[Event]:
 
 def _figures(summary: Summary, episodes: Sequence[Event], declared: _Declared) -> list[Cell]:
     counts = Counter(group_of(episode.label) for episode in episodes)
-    could_begin = summary.usable_s > 0  # otherwise a count of 0 would claim that the face was seen to be still
+    could_begin = any(summary.answers_s)  # otherwise a count of 0 would claim that the face was seen to be still
     return [
         summary.frames,
         sum(summary.answer_frames.values()),

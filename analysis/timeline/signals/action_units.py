@@ -29,7 +29,7 @@ class _Reader(Reader[Estimate]):
         self.interrupt()
 
     def read(self, moment: Moment) -> Estimate | None:
-        face, neutral = moment.clear_face, self.basis.neutral
+        face, neutral = moment.clear_mesh, self.basis.neutral
         if face is None or neutral is None:
             return None
         wrinkled = has_more_wrinkles(face.texture.nasal_root_edges, neutral.appearance.nasal_root_edges)

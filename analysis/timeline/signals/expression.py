@@ -26,7 +26,8 @@ class _Reader(Reader[ExpressionReading]):
             return None
         self._reader.advance(moment.time_s)
         face, spoken = moment.clear_face, moment.meaning_for(speech.SIGNAL) or Speech.NONE
-        reading = self._reader.read(moment.time_s, face, spoken) if face else None
+        is_readable = face and self.basis.model.can_read(face.landmarks)
+        reading = self._reader.read(moment.time_s, face, spoken) if face and is_readable else None
         self._collect(self._reader)
         return reading
 

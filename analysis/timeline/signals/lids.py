@@ -55,7 +55,7 @@ class _Reader(Reader[Lids]):
         self.interrupt()
 
     def read(self, moment: Moment) -> Lids | None:
-        geometry, face, time_s = moment.meaning_for(measures.SIGNAL), moment.clear_face, moment.time_s
+        geometry, face, time_s = moment.meaning_for(measures.SIGNAL), moment.clear_mesh, moment.time_s
         if geometry is None or face is None or self.basis.neutral is None:
             return None
         opening = geometry.measures[_OPENING]

@@ -17,7 +17,7 @@ class _Reader(Reader[Speech]):
         self.interrupt()
 
     def read(self, moment: Moment) -> Speech | None:
-        if (geometry := moment.meaning_for(measures.SIGNAL)) is None:
+        if (geometry := moment.meaning_for(measures.SIGNAL)) is None or moment.clear_mesh is None:
             return None
         heard, sizes, self._last_s = moment.meaning_for(voice.SIGNAL), geometry.measures, moment.time_s
         return self._lips.judge(

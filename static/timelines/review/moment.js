@@ -81,7 +81,9 @@ export function drawFace(canvas, face, isOverVideo = false) {
  * @param {number[]} tenths
  */
 function boxAround(tenths) {
-  const [xs, ys] = [0, 1].map((axis) => tenths.filter((_, index) => index % 2 === axis).map((value) => value / 10));
+  const [xs, ys] = [0, 1].map((axis) =>
+    tenths.filter((value, index) => value !== null && index % 2 === axis).map((value) => value / 10),
+  );
   const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
   const side = Math.max(1.35 * (right - left), 1.05 * (bottom - top));
   return { x: (left + right) / 2, y: (top + bottom) / 2, width: side, height: side };
