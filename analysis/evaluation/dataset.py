@@ -1,12 +1,14 @@
 """A set of labelled samples, and the spellings of their labels."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from analysis.action_units.units import Code
 from analysis.expression.labels import EXPRESSIONS
 from analysis.expression.samples import Sample
+from analysis.face.shape import Shape
 from analysis.voice.models import VoiceSample
 
 AnySample = Sample | VoiceSample
@@ -26,10 +28,27 @@ _SPELLINGS = {name: name for name in EXPRESSIONS} | {
 }
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Look:
+    """A face as action units are scored on it: one that is coded, or at rest, or both."""
+
+    person: str
+    code: Code | None
+    is_rest: bool
+    shape: Shape
+    nasal_root_edges: float
+    fingerprint: str
+
+
 @dataclass(frozen=True, slots=True)
 class Dataset(Generic[Kind_co]):
     samples: tuple[Kind_co, ...]
     skipped: Mapping[str, str]  # what could not be used, and why
+    looks: tuple[Look, ...] = ()
+
+
+def shows_expression(samples: Sequence[AnySample]) -> bool:
+    return any(sample.label != "neutral" for sample in samples)
 
 
 def expression_named(text: str) -> str | None:

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 
+import numpy as np
+
+from analysis.action_units.units import Code
 from analysis.errors import MienError
 from analysis.evaluation.archive import Archive
 from analysis.evaluation.classifiers import NO_FACES, NO_VOICES
-from analysis.evaluation.dataset import Dataset, Kind_co, expression_named, fingerprint_of
+from analysis.evaluation.dataset import Dataset, Kind_co, Look, expression_named, fingerprint_of
 from analysis.evaluation.layouts import recognise
 from analysis.evaluation.layouts.entry import NOT_MEDIA, Entry, is_sound, suffix_of
 from analysis.expression.appearance import Appearance
@@ -19,6 +22,7 @@ from analysis.expression.samples import Sample, sample_of_clip
 from analysis.face.locators import Locator
 from analysis.face.observation import Face, Observation
 from analysis.face.picture import Picture
+from analysis.face.shape import shape_of
 from analysis.face.status import MEANING, Status, status_of
 from analysis.face.tracker import Tracker
 from analysis.media.sound import SOUND_SUFFIXES
@@ -52,20 +56,26 @@ def is_of_sounds(folder: Path) -> bool:
 
 
 def read_folder(folder: Path, locator: Locator) -> Dataset[Sample]:
-    """Read the faces in the pictures and clips."""
+    """Read the faces in the pictures and clips. One with a code and no expression is a look, but not a sample."""
+    looks = []
 
-    def read(entry: Entry, label: str, content: bytes) -> Sample:
+    def read(entry: Entry, content: bytes) -> Sample:
+        label = (expression_named(entry.spelling) or "") if entry.code else _label_of(entry)
         sightings = sightings_in(content, suffix_of(entry.name), locator)
-        return sample_of(entry.person.casefold(), label, sightings, fingerprint_of(content), entry.name, entry.group)
+        person, fingerprint = entry.person.casefold(), fingerprint_of(content)
+        if entry.code or label == "neutral":
+            looks.append(look_of(person, label, entry.code, sightings, fingerprint))
+        return sample_of(person, label, sightings, fingerprint, entry.name, entry.group)
 
-    return _read_all(folder, read, SOUND_SUFFIXES, NO_FACES)
+    found = _read_all(folder, read, SOUND_SUFFIXES, NO_FACES)
+    return Dataset(tuple(sample for sample in found.samples if sample.label), found.skipped, tuple(looks))
 
 
 def hear_folder(folder: Path) -> Dataset[VoiceSample]:
     """Read the voices in the sounds and clips."""
 
-    def read(entry: Entry, label: str, content: bytes) -> VoiceSample:
-        voice = voice_in(content, suffix_of(entry.name))
+    def read(entry: Entry, content: bytes) -> VoiceSample:
+        label, voice = _label_of(entry), voice_in(content, suffix_of(entry.name))
         return VoiceSample(entry.person.casefold(), label, voice, fingerprint_of(content), entry.name, entry.group)
 
     return _read_all(folder, read, STILL_SUFFIXES, NO_VOICES)
@@ -99,8 +109,21 @@ def sample_of(
     return sample_of_clip(person, label, frames, fingerprint, key, group)
 
 
+def look_of(person: str, label: str, code: Code | None, sightings: Sequence[Sighting], fingerprint: str) -> Look:
+    is_rest = label == "neutral" if label else code == Code()
+    face = telling_frame(sightings, "neutral" if is_rest else label).face
+    return Look(person, code, is_rest, shape_of(face.landmarks), face.texture.nasal_root_edges, fingerprint)
+
+
+def telling_frame(sightings: Sequence[Sighting], label: str) -> Sighting:
+    """Return the frame that is most like a clip's apex or, if it is neutral, its rest."""
+    sample = sample_of("", label, sightings, "")
+    distances = [np.linalg.norm(each.measures - sample.appearance.measures) for _, each in sample.frames]
+    return sightings[int(np.argmin(distances)) if distances else 0]
+
+
 def _read_all(
-    folder: Path, read: Callable[[Entry, str, bytes], Kind_co], other_suffixes: AbstractSet[str], refusal: str
+    folder: Path, read: Callable[[Entry, bytes], Kind_co], other_suffixes: AbstractSet[str], refusal: str
 ) -> Dataset[Kind_co]:
     archive = Archive.of_folder(folder, confined=False)
     contents = recognise(archive)
@@ -109,7 +132,9 @@ def _read_all(
     samples, skipped = [], {}
     for entry in contents.entries:
         try:
-            samples.append(read(entry, _label_of(entry), archive.read(entry.name)))
+            if entry.problem or entry.is_excluded:
+                raise MienError(entry.problem or "The manifest excludes it.")
+            samples.append(read(entry, archive.read(entry.name)))
         except MienError as error:
             skipped[entry.name] = str(error)
     if not samples:
@@ -122,10 +147,10 @@ def _read_all(
 
 
 def _label_of(entry: Entry) -> str:
-    if entry.problem or entry.is_excluded:
-        raise MienError(entry.problem or "The manifest excludes it.")
     if (label := expression_named(entry.spelling)) is None:
-        raise MienError(f"{entry.spelling!r} is not the name of an expression.")
+        raise MienError(
+            f"{entry.spelling!r} is not the name of an expression." if entry.spelling else "It has no label."
+        )
     return label
 
 

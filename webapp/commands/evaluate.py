@@ -4,17 +4,19 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 
 from analysis.errors import MienError
-from analysis.evaluation.classifiers import CLASSIFIERS, VOICE, shipped_model
-from analysis.evaluation.dataset import AnySample, Dataset
+from analysis.evaluation.classifiers import CLASSIFIERS, VOICE, AnyModel, shipped_model
+from analysis.evaluation.dataset import AnySample, Dataset, shows_expression
 from analysis.evaluation.folder import hear_folder, is_of_sounds, read_folder
 from analysis.evaluation.report import ANSWERS, Report, assess, cross_validate
 from analysis.evaluation.scores import Scores
 from analysis.evaluation.table import read_table
+from analysis.evaluation.unit_scores import UnitReport, score_units
 from analysis.expression.models import DEFAULT_CLASSIFIER
+from analysis.expression.plain import Data
 from analysis.face.locators import LOCATORS, get_locator
 from analysis.face.weights import ensure_weights
 
@@ -44,23 +46,35 @@ def run(args: Namespace) -> None:
     dataset = _read(path, classifier, args.locator)
     for name, reason in dataset.skipped.items():
         print(f"Skipped {name}: {reason}", file=sys.stderr)
-    model = shipped_model(classifier)
-    report = assess(model, dataset.samples, refit=args.refit) if model else cross_validate(classifier, dataset.samples)
-    if report.warning:
-        print(report.warning, file=sys.stderr)
+    model, samples = shipped_model(classifier), dataset.samples
+    units, report = score_units(dataset.looks), None
+    if units is None or shows_expression(samples):
+        report = assess(model, samples, refit=args.refit) if model else cross_validate(classifier, samples)
+        if report.warning:
+            print(report.warning, file=sys.stderr)
+    labelled = {sample.fingerprint for sample in samples}
+    if unlabelled := sum(look.fingerprint not in labelled for look in dataset.looks):
+        print(f"Scored for action units only, having no label that is an expression: {unlabelled}.", file=sys.stderr)
     if args.json:
-        summary = {
-            "classifier": classifier,
-            "scored": "refitted" if report.folds else "shipped",
-            "model_digest": model.digest if model and not report.folds else None,
-            **asdict(report.overall),
-            **{name: value for name, value in report.to_data().items() if name != "overall"},
-            "skipped": dataset.skipped,
-        }
-        print(json.dumps(summary, indent=2))
-    else:
+        others = {"action_units": units and units.to_data(), "skipped": dataset.skipped}
+        print(json.dumps({"classifier": classifier, **_summary(model, report), **others}, indent=2))
+        return
+    if report:
         _print_method(classifier, report)
         _print_report(report)
+    if units:
+        _print_units(units)
+
+
+def _summary(model: AnyModel | None, report: Report | None) -> Data:
+    """The keys are the same, though null, when no expression was scored."""
+    names = [each.name for kind in (Scores, Report) for each in fields(kind) if each.name != "overall"]
+    values = asdict(report.overall) | report.to_data() if report else {}
+    return {
+        "scored": report and ("refitted" if report.folds else "shipped"),
+        "model_digest": model.digest if model and report and not report.folds else None,
+        **{name: values.get(name) for name in names},
+    }
 
 
 def _read(path: Path, classifier: str, locator: str) -> Dataset[AnySample]:
@@ -108,6 +122,19 @@ def _print_report(report: Report) -> None:
     for mistake in report.mistakes:
         sureness = f" ({mistake.likeliest} {mistake.probability:.0%})" if mistake.likeliest else ""
         print(f"  {mistake.key}: {mistake.truth} read as {mistake.answer}{sureness}")
+
+
+def _print_units(report: UnitReport) -> None:
+    print(f"\nAction units. {report.method}")
+    print(f"{'':27}" + "".join(f"{name:>10}" for name in ("F1", "precision", "recall", "coded", "estimated", "both")))
+    for each in report.units:
+        shares = ["-" if share is None else f"{share:.2f}" for share in (each.f1, each.precision, each.recall)]
+        cells = (*shares, each.coded, each.estimated, each.both)
+        print(f"{each.unit:2} {each.words:24}" + "".join(f"{cell:>10}" for cell in cells))
+    if report.mean_f1 is not None:
+        print(f"Mean F1 of the units that are coded: {report.mean_f1:.2f}.")
+    if report.not_estimated:
+        print(f"Coded, but not estimated by Mien in a sample: {', '.join(map(str, report.not_estimated))}.")
 
 
 def _print_scores(heading: str, rows: Mapping[str, Scores]) -> None:

@@ -21,6 +21,7 @@ class Balance:
     sample_count: int
     people_count: int
     without_neutral_count: int  # of people
+    coded_count: int
     excluded_count: int
     withdrawn_count: int  # of samples
 
@@ -35,6 +36,7 @@ def balance_of(dataset: Dataset) -> Balance:
         sample_count=sum(share.sample_count for share in shares.values()),
         people_count=people_count,
         without_neutral_count=people_count - shares["neutral"].people_count,
+        coded_count=in_use.coded().count(),
         excluded_count=dataset.samples.taking_part().filter(is_excluded=True).count(),
         withdrawn_count=dataset.samples.filter(subject__is_withdrawn=True).count(),
     )

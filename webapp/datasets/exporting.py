@@ -18,6 +18,8 @@ _COLUMNS = [
     Column("file", "The sample's picture, clip, sound or landmarks."),
     Column(CODE_COLUMN, "Whose face or voice it is."),
     Column("label", "The expression."),
+    Column("facs", "The action units, such as 1+2+25; 0 for none, and empty if it is not coded."),
+    Column("coded_by", "Who or what coded them."),
     Column("group", "The subject's group."),
     Column("excluded", "Whether it is left out of fitting and evaluating."),
     Column("source", "Where it came from."),
@@ -31,8 +33,9 @@ def dataset_files(dataset: Dataset, samples: SampleQuerySet, folder: str = "") -
         with suppress(Sample.DoesNotExist, FileNotFoundError):
             sample = samples.select_related("subject", "original").get(pk=key)
             content, suffix = _content(sample)
-            name, subject = f"{sample.label}/{sample.pk.hex}{suffix}", sample.subject
-            rows.append([name, subject.code, sample.label, subject.group, _yes_or_no(sample), sample.source])
+            name, subject = f"{sample.label or 'unlabelled'}/{sample.pk.hex}{suffix}", sample.subject
+            meaning = [sample.label, sample.code, sample.coded_by]
+            rows.append([name, subject.code, *meaning, subject.group, _yes_or_no(sample), sample.source])
             yield ExportFile(folder + name, iter([content]))
     yield ExportFile(f"{folder}manifest.csv", iter([header_line(_COLUMNS), row_lines(_COLUMNS, rows)]))
     if dataset.credit:

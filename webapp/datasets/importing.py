@@ -23,6 +23,7 @@ from webapp.uploads.models import ABANDONED_AFTER
 LONGEST_GROUP = 100
 _CODES_A_QUERY = 500
 _WITHDRAWN = "The subject has withdrawn."
+_OWN_CODERS = "The dataset's own coders"
 
 
 @contextmanager
@@ -104,9 +105,12 @@ def _import_file(lease: Lease, source: Import, archive: Archive, entry: Entry, m
     try:
         if subject.is_withdrawn or entry.problem:
             raise MienError(_WITHDRAWN if subject.is_withdrawn else entry.problem)
-        if entry.spelling not in source.labels:
+        label = source.labels.get(entry.spelling)
+        if label is None or not (label or entry.code):
             raise MienError("Its label was left out.")
-        sample = Sample(**place, label=source.labels[entry.spelling], is_excluded=entry.is_excluded)
+        sample = Sample(**place, label=label, is_excluded=entry.is_excluded)
+        if entry.code:
+            sample.code, sample.coded_by = str(entry.code), entry.coded_by or _OWN_CODERS
         draft = Draft.of_file(sample, archive.read(entry.name), suffix_of(entry.name))
     except MienError as error:
         with lease.writing():

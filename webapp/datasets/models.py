@@ -3,16 +3,17 @@ from typing import Self
 
 from django.core.files.storage import default_storage
 from django.db import models, transaction
-from django.db.models import Case, When
+from django.db.models import Case, Q, When
 from django.db.models.signals import post_delete, post_save, pre_delete
 from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
+from analysis.action_units.units import Code
 from analysis.errors import MienError
 from analysis.evaluation.classifiers import NO_FACES, NO_VOICES
-from analysis.evaluation.dataset import AnySample
-from analysis.evaluation.folder import Sighting, sample_of
+from analysis.evaluation.dataset import AnySample, Look
+from analysis.evaluation.folder import Sighting, look_of, sample_of
 from analysis.expression.labels import EXPRESSIONS
 from analysis.timeline.log import Frame
 from analysis.timeline.log_format import decode_log
@@ -55,6 +56,12 @@ class Dataset(models.Model):
         """Return what may be fitted on and scored."""
         rows = self.samples_for(voice=for_voice).labelled().select_related("subject").defer("thumbnail")
         return [sample.as_material(for_voice=for_voice) for sample in rows.iterator(chunk_size=200)]
+
+    def looks(self) -> list[Look]:
+        """Return what action units are scored on: the coded faces, and the neutrals of the same people."""
+        faces = self.samples.in_use().with_face()
+        rows = faces.filter(subject__in=faces.coded().values("subject")).filter(~Q(code="") | Q(label="neutral"))
+        return [sample.as_look() for sample in rows.defer("thumbnail").iterator(chunk_size=200)]
 
 
 class SampleQuerySet(models.QuerySet["Sample"]):
@@ -126,6 +133,10 @@ class Sample(models.Model):
             return VoiceSample(person, self.label, Statistics(**self.voice), self.fingerprint, str(self.pk), group)
         return sample_of(person, self.label, self.sightings(), self.fingerprint, str(self.pk), group)
 
+    def as_look(self) -> Look:
+        code = Code.parse(self.code) if self.code else None
+        return look_of(str(self.subject_id), self.label, code, self.sightings(), self.fingerprint)
+
 
 class OriginalQuerySet(models.QuerySet["Original"]):
     def purge(self) -> None:
@@ -183,7 +194,7 @@ class Import(models.Model):
     dataset = models.OneToOneField(Dataset, null=True, on_delete=models.CASCADE, related_name="+")
     job = models.OneToOneField(Job, null=True, on_delete=models.SET_NULL, related_name="+")
     layout = models.CharField(max_length=32, blank=True)
-    labels = models.JSONField(default=dict)  # by spelling; those that are absent are skipped
+    labels = models.JSONField(default=dict)  # by spelling; those that are absent are skipped, and "" is no label
 
     def __str__(self) -> str:
         return self.upload.name if self.upload else self.folder

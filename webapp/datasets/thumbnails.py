@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from io import BytesIO
 
-import numpy as np
 from PIL import Image, ImageDraw
 
-from analysis.evaluation.folder import Sighting, sample_of
+from analysis.evaluation.folder import Sighting, telling_frame
 from analysis.face.landmarks import OUTLINE
 from analysis.face.observation import Face
 from analysis.face.region import Region
@@ -21,9 +20,7 @@ GROUND, INK = "#101416", "#7dfff0"
 
 def thumbnail_of(sightings: Sequence[Sighting], label: str, content: bytes | None, suffix: str) -> bytes:
     """Show the frame that is most like what is fitted on. Without a picture, show the outline alone."""
-    frames = (sample := sample_of("", label, sightings, "")).frames
-    distances = [np.linalg.norm(each.measures - sample.appearance.measures) for _, each in frames]
-    shown = sightings[int(np.argmin(distances)) if distances else 0]
+    shown = telling_frame(sightings, label)
     return _drawn(shown.face, None if content is None else _picture(content, suffix, shown.time_s))
 
 

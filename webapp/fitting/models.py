@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from analysis.evaluation.report import Report
+from analysis.evaluation.unit_scores import UnitReport
 from webapp.datasets.models import Dataset
 from webapp.jobs.models import Job
 from webapp.subjects.models import Subject
@@ -32,6 +33,7 @@ class Evaluation(models.Model):
     model = models.ForeignKey(StoredModel, null=True, on_delete=models.CASCADE, related_name="evaluations")
     dataset = models.ForeignKey(Dataset, null=True, on_delete=models.SET_NULL, related_name="evaluations")
     report_data = models.JSONField(null=True)
+    units_data = models.JSONField(null=True)  # of a dataset with FACS codes
     job = models.OneToOneField(Job, null=True, on_delete=models.SET_NULL, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -47,6 +49,10 @@ class Evaluation(models.Model):
     @cached_property
     def report(self) -> Report | None:
         return Report.from_data(self.report_data) if self.report_data else None
+
+    @cached_property
+    def units(self) -> UnitReport | None:
+        return UnitReport.from_data(self.units_data) if self.units_data else None
 
 
 @receiver(pre_delete, sender=Subject)

@@ -7,8 +7,9 @@ from django.db import transaction
 
 from analysis.errors import MienError
 from analysis.evaluation.classifiers import VOICE, fit_model
-from analysis.evaluation.dataset import AnySample
+from analysis.evaluation.dataset import AnySample, Look, shows_expression
 from analysis.evaluation.report import assess, cross_validate
+from analysis.evaluation.unit_scores import score_units
 from webapp.fitting.models import Evaluation, Fit
 from webapp.fitting.stored import load, sessions_behind
 from webapp.jobs.long import Lease, long_job
@@ -21,7 +22,8 @@ from webapp.timelines.reading import same_neutral_as, start_reading_again
 def fit(lease: Lease, evaluation_id: str, classifier: str) -> None:
     """Score the classifier in folds by person, then fit it on everyone."""
     evaluation = Evaluation.objects.get(pk=evaluation_id)
-    samples = _material(evaluation, classifier)
+    samples, looks = _material(evaluation, classifier)
+    units = score_units(looks)
     report = cross_validate(classifier, samples, lambda share: lease.report(0.9 * share))
     credit = f" ({evaluation.dataset.credit[:1000]})" if evaluation.dataset and evaluation.dataset.credit else ""
     model = fit_model(
@@ -32,24 +34,31 @@ def fit(lease: Lease, evaluation_id: str, classifier: str) -> None:
         f"(balanced top-1 accuracy {report.overall.balanced_accuracy:.0%}).",
     )
     with lease.finishing():
+        _subjects_still_taking_part(looks)
         subjects = _subjects_still_taking_part(samples)
         stored = StoredModel.keep(model)
         StoredModel.objects.filter(pk=stored.pk).update(name=evaluation.name)
         Fit.objects.get_or_create(model=stored)[0].subjects.add(*subjects)
-        Evaluation.objects.filter(pk=evaluation_id).update(model=stored, report_data=report.to_data())
+        Evaluation.objects.filter(pk=evaluation_id).update(
+            model=stored, report_data=report.to_data(), units_data=units and units.to_data()
+        )
 
 
 @long_job
 def evaluate(lease: Lease, evaluation_id: str) -> None:
     evaluation = Evaluation.objects.get(pk=evaluation_id)
     assert evaluation.model
-    samples = _material(evaluation, evaluation.model.classifier)
+    samples, looks = _material(evaluation, evaluation.model.classifier)
     seen = map(str, Subject.objects.filter(fits__model=evaluation.model).values_list("pk", flat=True))
     knows_someone = not {sample.person for sample in samples}.isdisjoint(seen)
-    report = assess(load(evaluation.model), samples, refit=knows_someone, on_progress=lease.report)
+    units, report = score_units(looks), None
+    if units is None or shows_expression(samples):
+        report = assess(load(evaluation.model), samples, refit=knows_someone, on_progress=lease.report)
     with lease.finishing():
-        _subjects_still_taking_part(samples)
-        Evaluation.objects.filter(pk=evaluation_id).update(report_data=report.to_data())
+        _subjects_still_taking_part([*samples, *looks])
+        Evaluation.objects.filter(pk=evaluation_id).update(
+            report_data=report and report.to_data(), units_data=units and units.to_data()
+        )
 
 
 @long_job
@@ -72,13 +81,14 @@ def read_all_again(lease: Lease, digest: str) -> None:
                     start_reading_again(session, model, wish)
 
 
-def _material(evaluation: Evaluation, classifier: str) -> list[AnySample]:
+def _material(evaluation: Evaluation, classifier: str) -> tuple[list[AnySample], list[Look]]:
     if evaluation.dataset is None:
         raise MienError("The dataset has been deleted.")
-    return evaluation.dataset.material(for_voice=classifier == VOICE)
+    for_voice = classifier == VOICE
+    return evaluation.dataset.material(for_voice=for_voice), [] if for_voice else evaluation.dataset.looks()
 
 
-def _subjects_still_taking_part(samples: Sequence[AnySample]) -> list[Subject]:
+def _subjects_still_taking_part(samples: Sequence[AnySample | Look]) -> list[Subject]:
     people = {sample.person for sample in samples}
     subjects = list(Subject.objects.taking_part().filter(pk__in=people).select_for_update())
     if len(subjects) < len(people):

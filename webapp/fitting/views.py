@@ -74,7 +74,7 @@ def evaluate(request: Request) -> HttpResponse:
 def evaluation_page(request: Request, evaluation_id: UUID) -> HttpResponse:
     evaluation = get_object_or_404(Evaluation, pk=evaluation_id)
     if (report := evaluation.report) is None:
-        return render(request, "fitting/evaluation.html", {"evaluation": evaluation})
+        return render(request, "fitting/evaluation.html", {"evaluation": evaluation, "units": evaluation.units})
     mistakes = report.mistakes
     samples = Sample.objects.filter(pk__in=[each.key for each in mistakes], subject__is_withdrawn=False)
     shown = set(map(str, samples.values_list("pk", flat=True)))
@@ -82,6 +82,7 @@ def evaluation_page(request: Request, evaluation_id: UUID) -> HttpResponse:
         "evaluation": evaluation,
         "alone": [evaluation],
         "report": report,
+        "units": evaluation.units,
         "has_voices": report.active_passive_accuracy is not None,
         "confusion": [(truth, counts, report.by_expression[truth]) for truth, counts in report.confusion.items()],
         "groups": list(report.by_group.items()),

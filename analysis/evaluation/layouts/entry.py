@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from posixpath import basename, splitext
 
+from analysis.action_units.units import Code
 from analysis.evaluation.archive import Archive
 from analysis.media.sound import SOUND_SUFFIXES
 from analysis.media.still import STILL_SUFFIXES
@@ -20,6 +21,8 @@ class Entry:
     group: str = ""
     is_excluded: bool = False
     problem: str = ""  # why it cannot be used, in words that name nobody
+    code: Code | None = None
+    coded_by: str = ""  # if the dataset says
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""A table that names each file, its person and its label."""
+"""A table that names each file, its person and its label or FACS code."""
 
 import re
 from collections import defaultdict
@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from posixpath import dirname, join, normpath
 from unicodedata import normalize
 
+from analysis.action_units.units import Code
 from analysis.errors import MienError
 from analysis.evaluation.archive import Archive
-from analysis.evaluation.layouts.entry import Entry, Layout, files_called
+from analysis.evaluation.layouts.entry import Entry, Layout, files_called, is_sound
 from analysis.tables import Row, Table, naming, read_table
 
 CODE_COLUMN = "subject_code"
@@ -16,9 +17,12 @@ _COLUMNS = {
     "file": ["file_name", "path", "file_path", "image", "picture", "clip", "video", "sound", "audio"],
     "person": [CODE_COLUMN, "subject", "participant", "person_id", "subject_id", "participant_id", "actor", "speaker"],
     "label": ["expression", "emotion"],
+    "facs": ["facs_code", "facs_codes", "action_units", "action_unit", "aus", "au", "au_code", "au_codes", "code"],
+    "coded_by": ["coder"],
     "group": [],
     "excluded": ["exclude"],
 }
+_SCIENTIFIC = re.compile(r"\d(\.\d+E|e)\+\d\d")  # 20E+25 becomes 2.00E+26, which would read as 2+26
 _ANSWERS = dict.fromkeys(["", "no", "n", "false", "0"], False) | dict.fromkeys(["yes", "y", "true", "1", "x"], True)
 
 
@@ -37,7 +41,12 @@ def gives_codes(archive: Archive) -> bool:
 
 def _table(archive: Archive, name: str) -> Table:
     with naming(name):
-        return read_table(archive.read(name), _COLUMNS, required=["file", "person", "label"])
+        table = read_table(archive.read(name), _COLUMNS, required=["file", "person"])
+        if not table.headers.keys() & {"label", "facs"}:
+            raise MienError("The table lacks a column called label, or one called facs.")
+        if table.headers.get("facs") == "code" and not any(re.search(r"\+|AU", row["facs"]) for row in table.rows):
+            raise MienError("Does the column code hold action units? Call it facs if so, and something else if not.")
+        return table
 
 
 def _entries(archive: Archive) -> Iterator[Entry]:
@@ -60,12 +69,23 @@ def _entries(archive: Archive) -> Iterator[Entry]:
                 raise row.error(f"{row['file']} is on line {seen[name]} too.")
             missing = archive.passed_over.get(name, "The manifest names this file, but it is not there.")
             person, group = _text(row["person"]), _text(row["group"])
-            yield Entry(name, person, row["label"], group, _is_excluded(row), "" if name in found else missing)
+            problem, code = "" if name in found else missing, None if is_sound(name) else _code(row)
+            yield Entry(name, person, row["label"], group, _is_excluded(row), problem, code, _text(row["coded_by"]))
 
 
 def _text(cell: str) -> str:
     """Drop the quote by which an export keeps a spreadsheet from taking text for a formula."""
     return re.sub("^'(?=[-=+@])", "", cell)
+
+
+def _code(row: Row) -> Code | None:
+    """An empty cell is not coded. A spreadsheet puts = before a code that was typed as +12."""
+    try:
+        if _SCIENTIFIC.fullmatch(row["facs"]):
+            raise MienError(f"{row['facs']} is a number, not a FACS code.")
+        return Code.parse(row["facs"].lstrip("'=+")) if row["facs"] else None
+    except MienError as error:
+        raise row.error(f"{error} If a spreadsheet has changed it, format the column as text.") from error
 
 
 def _is_excluded(row: Row) -> bool:

@@ -25,6 +25,7 @@ from webapp.jobs.long import work_off
 from webapp.jobs.models import Job
 from webapp.subjects.lifecycle import erase, everything_about, merge
 from webapp.subjects.models import Subject
+from webapp.timelines.models import StoredModel
 from webapp.uploads.models import Upload
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -285,3 +286,28 @@ def test_a_damaged_file_of_landmarks_is_refused(dataset, damage):
     frames[0]["observation"]["face"] |= damage
     with pytest.raises(MienError, match="not a file of landmarks"):
         read_landmark_file(json.dumps(frames).encode())
+
+
+def test_codes_are_imported_shown_scored_and_exported_with_or_without_a_label(admin, send):
+    def imported(files, name):
+        fields = {"name": name, "code_prefix": name, "label:": "codes", "label:neutral": "neutral"}
+        admin.post(send(files), fields)
+        work_off("import_dataset")
+        dataset = Dataset.objects.get(name=name)
+        assert sorted(dataset.samples.values_list("label", "code", "coded_by")) == [
+            ("", "6+L12", "The dataset's own coders"),
+            ("neutral", "0", "=rater"),
+        ]
+        return dataset
+
+    manifest = "file,person,label,AU,coder\na.jpg,p,,L12+6,\nb.jpg,p,neutral,0,=rater\nc.jpg,p,,,"
+    dataset = imported({"a.jpg": FACE, "b.jpg": jpeg_of(portrait(), 70), "c.jpg": FACE, "manifest.csv": manifest}, "a")
+    assert [each.label for each in dataset.material()] == ["neutral"]
+    assert "AU 6+L12" in admin.get(dataset.get_absolute_url()).text
+
+    url = admin.post("/models/evaluate/", {"dataset": dataset.pk, "model": StoredModel.active().pk}).url
+    work_off("evaluate")
+    assert "not estimated by Mien in a sample: 6." in admin.get(url).text
+
+    with ZipFile(BytesIO(body_of(admin.get(f"{dataset.get_absolute_url()}export/")))) as export:
+        imported({name: export.read(name) for name in export.namelist()}, "b")
