@@ -1,7 +1,7 @@
 """Names for the mesh's points. Left and right are the subject's own."""
 
 import math
-from enum import IntEnum
+from enum import Enum, IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,14 @@ A locator other than the mesh gives at least the irises. The rows that it cannot
 """
 
 LANDMARK_COUNT = 478
+
+
+class Detail(Enum):
+    """How much of a face a locator gives. Only the mesh needs weights."""
+
+    IRISES = "only the irises"
+    CONTOURS = "the contours of the eyes, brows and lips"
+    MESH = "the whole mesh"
 
 
 class Point(IntEnum):

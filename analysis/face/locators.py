@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from analysis.errors import MienError
+from analysis.face.landmarks import Detail
 from analysis.face.mesh_locator import MeshLocator
 from analysis.face.observation import Observation
 from analysis.face.picture import Picture
@@ -12,6 +13,9 @@ from analysis.face.region import Region
 class Locator(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def detail(self) -> Detail: ...
 
     def observe(self, picture: Picture, hint: Region | None, *, survey: bool) -> Observation:
         """Return what the picture shows. The result depends on the arguments alone, and any thread may ask.

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from analysis.face.detector import Detector
+from analysis.face.landmarks import Detail
 from analysis.face.mesh import Fit, Mesh
 from analysis.face.observation import Face, Observation, snap_to_grid
 from analysis.face.picture import Picture
@@ -33,6 +34,7 @@ _this_thread = threading.local()
 
 class MeshLocator:
     name = "mesh"
+    detail = Detail.MESH
 
     def observe(self, picture: Picture, hint: Region | None, *, survey: bool) -> Observation:
         mesh, detector = _networks()

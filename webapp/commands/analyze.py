@@ -12,9 +12,11 @@ from rich.progress import Progress
 
 from analysis.errors import MienError
 from analysis.expression.models import CLASSIFIERS, DEFAULT_CLASSIFIER, load_model
+from analysis.face.landmarks import Detail
 from analysis.face.locators import LOCATORS, get_locator
 from analysis.face.status import Status
 from analysis.face.weights import ensure_weights
+from analysis.locating import model_for, shortfall
 from analysis.media.inputs import Input, find_inputs
 from analysis.tables import table_bytes
 from analysis.timeline.batch import analyse_files, usable_cores
@@ -54,7 +56,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         dest="formats",
         help="also write this format, in a folder of its name; may be repeated",
     )
-    parser.add_argument("--classifier", choices=CLASSIFIERS, default=DEFAULT_CLASSIFIER)
+    parser.add_argument(
+        "--classifier", choices=CLASSIFIERS, help=f"default: {DEFAULT_CLASSIFIER}, or rules for the classical locator"
+    )
     parser.add_argument("--locator", choices=LOCATORS, default="mesh")
     parser.add_argument("--processes", type=int, default=usable_cores(), metavar="N", help="default: one a core")
 
@@ -70,6 +74,8 @@ class _Task:
 
 
 def run(args: Namespace) -> None:
+    locator = get_locator(args.locator)
+    model = model_for(locator, load_model(args.classifier) if args.classifier else None, load_model())
     inputs, others = find_inputs(args.inputs)
     entries = _entries(args.manifest, inputs)
     marker_paths = {name: _marker_path(args.manifest, entry) for name, entry in entries.items() if entry.markers}
@@ -77,10 +83,13 @@ def run(args: Namespace) -> None:
     tables = [args.manifest, *markers] if args.manifest else []
     _report_passed_over(others, tables)
     results = ResultsFolder.plan(args.out, args.formats, with_summaries=bool(entries), inputs=tables)
-    ensure_weights()
+    if locator.detail is Detail.MESH:
+        ensure_weights()
+    if lack := shortfall(locator, model):
+        console.print(f"{lack} The expression columns will be empty.", style="yellow")
     args.out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=args.out, prefix=".mien-") as scratch:
-        analyser = FileAnalyser(get_locator(args.locator), load_model(args.classifier), Path(scratch))
+        analyser = FileAnalyser(locator, model, Path(scratch))
         markers_by_name = {name: markers[path] for name, path in marker_paths.items()}
         tasks = _tasks(inputs, entries, markers_by_name, _neutral_wish(args.neutral, analyser), analyser)
         sources = _analyse_all(analyser, tasks, max(args.processes, 1))
