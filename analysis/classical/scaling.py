@@ -1,0 +1,29 @@
+"""Pictures and faces at a fixed size, so that a method's cost and its sizes do not depend on the camera."""
+
+import cv2
+import numpy as np
+
+from analysis.classical.interface import Box, Pixels
+
+
+def shrunk(pixels: Pixels, longest_px: int) -> tuple[Pixels, float]:
+    """Return the picture no larger than asked, and how many of its own pixels each new one spans."""
+    height, width = pixels.shape[:2]
+    step = max(height, width) / longest_px
+    if step <= 1:
+        return pixels, 1.0
+    return _resized(pixels, max(round(width / step), 1), max(round(height / step), 1)), step
+
+
+def grey_face(pixels: Pixels, face: Box, side_px: int) -> Pixels:
+    """Return the face as a grey square. Where it leaves the picture, the picture's edge is repeated."""
+    size = max(round(face.width), 1), max(round(face.height), 1)
+    cut = np.asarray(cv2.getRectSubPix(pixels, size, face.centre), np.uint8)
+    return np.asarray(cv2.cvtColor(_resized(cut, side_px, side_px), cv2.COLOR_RGB2GRAY), np.uint8)
+
+
+def _resized(pixels: Pixels, width_px: int, height_px: int) -> Pixels:
+    """Halving is many times quicker than averaging over areas of any other size."""
+    while pixels.shape[1] >= 2 * width_px and pixels.shape[0] >= 2 * height_px:
+        pixels = np.asarray(cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2)), np.uint8)
+    return np.asarray(cv2.resize(pixels, (width_px, height_px)), np.uint8)
