@@ -3,7 +3,16 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from analysis.classical import viola_jones
+from analysis.classical import (
+    between_the_eyes,
+    chinese_transform,
+    eye_gabor,
+    gabor_projection,
+    gradient_flow,
+    mahalanobis,
+    red_green,
+    viola_jones,
+)
 from analysis.classical.interface import Box, EyeCentreFinder, EyeRegionFinder, FaceFinder, Pair
 
 Finder = TypeVar("Finder")
@@ -18,12 +27,30 @@ class Method(Generic[Finder]):
 
 
 FACE_METHODS: dict[str, Method[FaceFinder]] = {
-    "viola-jones": Method("Viola-Jones", "Ferreira 2011, 4.2.2.1", "73.9% of faces", viola_jones.find_faces),
+    "red-green": Method("Red-Green", "Ferreira 2011, 4.2.1.1", "49.3% of videos", red_green.find_faces),
+    "mahalanobis": Method("Mahalanobis in CbCr", "Ferreira 2011, 4.2.1.2", "48.6% of videos", mahalanobis.find_faces),
+    "viola-jones": Method("Viola-Jones", "Ferreira 2011, 4.2.2.1", "73.9% of videos", viola_jones.find_faces),
 }
 
-EYE_REGION_METHODS: dict[str, Method[EyeRegionFinder]] = {}
+EYE_REGION_METHODS: dict[str, Method[EyeRegionFinder]] = {
+    "between-the-eyes": Method(
+        "Between-the-Eyes", "Ferreira 2011, 4.3.1", "47.1% of videos", between_the_eyes.find_eye_regions
+    ),
+    "eye-gabor": Method("Eye Gabor Filter", "Ferreira 2011, 4.3.2", "76.8% of videos", eye_gabor.find_eye_regions),
+}
 
-EYE_CENTRE_METHODS: dict[str, Method[EyeCentreFinder]] = {}
+EYE_CENTRE_METHODS: dict[str, Method[EyeCentreFinder]] = {
+    "chinese-transform": Method(
+        "Chinese Transform",
+        "Milgram, Prevost and Belaroussi, 3 to 5",
+        "median error 0.06, 13% rejected",
+        chinese_transform.find_irises,
+    ),
+    "gradient-flow": Method("Gradient flow", "Hammal 2006, 2.2", "91% within 2 px", gradient_flow.find_irises),
+    "gabor-projection": Method(
+        "Gabor filter and projections", "Ferreira 2011, 8.1.2", "none given", gabor_projection.find_irises
+    ),
+}
 
 
 def usual_eye_regions(face: Box) -> Pair[Box]:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from analysis.classical.interface import Box, Pixels
+from analysis.classical.interface import Box, Curve, Pair, Pixels
 
 
 def shrunk(pixels: Pixels, longest_px: int) -> tuple[Pixels, float]:
@@ -20,6 +20,22 @@ def grey_face(pixels: Pixels, face: Box, side_px: int) -> Pixels:
     size = max(round(face.width), 1), max(round(face.height), 1)
     cut = np.asarray(cv2.getRectSubPix(pixels, size, face.centre), np.uint8)
     return np.asarray(cv2.cvtColor(_resized(cut, side_px, side_px), cv2.COLOR_RGB2GRAY), np.uint8)
+
+
+def enlarged(box: Box, step: float) -> Box:
+    """Return a box of a shrunk picture in the original's pixels."""
+    return Box(box.left * step, box.top * step, box.width * step, box.height * step)
+
+
+def regions_around(eyes: Curve, face: Box, side_px: int) -> Pair[Box]:
+    """Return regions of about 0.7 by 0.5 eye distances around two places in a `grey_face`."""
+    width, height = 0.26 * face.width, 0.185 * face.height
+    centres = (eyes + 0.5) / side_px * (face.width, face.height) + (face.left, face.top)
+    return Pair(*(Box(x - width / 2, y - height / 2, width, height) for x, y in centres.tolist()))
+
+
+def outline(box: Box) -> Curve:
+    return np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)], float) * (box.width, box.height) + (box.left, box.top)
 
 
 def _resized(pixels: Pixels, width_px: int, height_px: int) -> Pixels:

@@ -11,8 +11,8 @@ import cv2
 import cv2.data
 import numpy as np
 
-from analysis.classical.interface import UNWATCHED, Box, Pixels, Trace
-from analysis.classical.scaling import shrunk
+from analysis.classical.interface import UNWATCHED, Box, Pixels, Stage, Trace
+from analysis.classical.scaling import enlarged, outline, shrunk
 
 _LONGEST_PX = 320
 _SCALE_STEP = 1.15
@@ -24,8 +24,15 @@ _this_thread = threading.local()
 def find_faces(pixels: Pixels, trace: Trace = UNWATCHED) -> list[Box]:
     small, step = shrunk(pixels, _LONGEST_PX)
     grey = np.asarray(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), np.uint8)
-    found = sorted(_cascade().detectMultiScale(grey, _SCALE_STEP, _LEAST_NEIGHBOURS), key=lambda box: -box[2])
-    return [Box(*(step * float(value) for value in box)) for box in found]
+    found = _cascade().detectMultiScale(grey, _SCALE_STEP, _LEAST_NEIGHBOURS)
+    faces = sorted((Box(*map(float, box)) for box in found), key=lambda face: (-face.width, face.left, face.top))
+    trace.show(lambda: Stage("Windows that pass every stage", grey, list(map(outline, _windows(grey)))))
+    trace.show(lambda: Stage("Where windows agree", grey, list(map(outline, faces))))
+    return [enlarged(face, step) for face in faces]
+
+
+def _windows(grey: Pixels) -> list[Box]:
+    return [Box(*map(float, box)) for box in _cascade().detectMultiScale(grey, _SCALE_STEP, minNeighbors=0)]
 
 
 def _cascade() -> cv2.CascadeClassifier:
