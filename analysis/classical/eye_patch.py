@@ -18,6 +18,11 @@ class EyePatch:
     origin: tuple[int, int]
     scale: float  # pixels of the patch to one of the picture
 
+    def centrality(self) -> NDArray[np.float32]:
+        """Return weights that fall away from the middle, since a brow or hair is likelier near the border."""
+        down, across = (np.exp(-(np.linspace(-1, 1, length) ** 2)) for length in self.grey.shape)
+        return np.outer(down, across).astype(np.float32) ** 0.75
+
     def to_picture(self, points: ArrayLike) -> Curve:
         return np.asarray((np.asarray(points) + 0.5) / self.scale - 0.5 + self.origin, dtype=np.float64)
 

@@ -5,7 +5,8 @@ Departures from the thesis:
 - The radius is not given: a few are tried, in proportion to the face, and both eyes share the best.
 - The flow is the geometric mean of the half circle's two sides, and its bottom counts least. A brow or a line of
   lashes then gives none, and an iris whose bottom a smile hides still gives most of it.
-- The iris's darkness, which the thesis uses only to tell open from closed, also weighs each place.
+- The iris's darkness, which the thesis uses only to tell open from closed, weighs each place, as does
+  nearness to the region's middle.
 - Open or closed is judged from one picture against a fixed flow, not against the last six seconds.
 """
 
@@ -23,16 +24,14 @@ _RADII_PX = tuple(share * FACE_PX for share in (0.028, 0.033, 0.038))
 _EDGE_PX = 0.9
 _ARC_MIDDLE_DEG = 20  # below the horizontal
 _ARC_SPREAD_DEG = 28
-_OPEN_FLOW = 0.02
-_LEAST_FLOW = 0.002
-_DARK = 1.0
-_C = 0.5
+_OPEN_FLOW = 0.05
+_LEAST_FLOW = 0.01
 
 Map = NDArray[np.float32]
 
 
 def find_irises(pixels: Pixels, face: Box, regions: Pair[Box], trace: Trace = UNWATCHED) -> Pair[Iris] | None:
-    """Return each iris and whether its eye is open. A closed eye's place is only the darkest part of its lashes."""
+    """Return each iris and whether its eye is open. A closed eye's place is only somewhere on its lashes."""
     right, left = (cut_patch(pixels, face, region) for region in regions)
     if right is None or left is None:
         return None
@@ -51,12 +50,12 @@ def _flows(patch: EyePatch) -> Map:
     """Return, for each radius, the flow through the half circle around each pixel (equation 2.6)."""
     light = retina(patch.grey) / 255
     grey = cv2.GaussianBlur(patch.grey.astype(np.float32), (0, 0), 2.5)
-    darkness = np.clip(1 - grey / (np.percentile(grey, 90) + 1), 0, 1) ** _DARK
-    darkness *= np.outer(*(np.exp(-np.linspace(-1, 1, length) ** 2 * _C) for length in grey.shape))
+    darkness = np.maximum(1 - grey / (np.percentile(grey, 90) + 1), 0)
+    weights = darkness * patch.centrality()
     flows = []
     for radius in _RADII_PX:
         one, other = (np.maximum(cv2.filter2D(light, -1, arc), 0) for arc in _arcs(radius))
-        flows.append(np.sqrt(one * other) * darkness)
+        flows.append(np.sqrt(one * other) * weights)
     return np.array(flows, dtype=np.float32)
 
 
