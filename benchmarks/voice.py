@@ -17,6 +17,7 @@ import numpy as np
 from scipy.signal import resample_poly
 
 from analysis.belief import pignistic
+from analysis.evaluation.reference import EMODB_FOLDER, hear_emodb
 from analysis.expression.labels import EXPRESSIONS, label_of
 from analysis.media.sound import RATE_HZ, Sound, SoundBlock
 from analysis.voice.arousal import AROUSAL_NAMES, AROUSAL_OF
@@ -24,7 +25,7 @@ from analysis.voice.features import CONTEXT, HOP, HOP_S, ROW_CENTRE_S, STEPS, ob
 from analysis.voice.judge import EVERYTHING
 from analysis.voice.models import VoiceSample, VoiceVerdict, fit_voice, load_voice_model, with_own_voice
 from analysis.voice.reader import Utterance, VoiceReader
-from analysis.voice.samples import emodb_samples, statistics_of
+from analysis.voice.samples import statistics_of
 from analysis.voice.speech import SpeechDetector
 from analysis.voice.statistics import OwnVoice
 from benchmarks.synthetic_sound import Samples, in_a_room, noise, not_speech, vowel
@@ -182,8 +183,8 @@ def main() -> None:
     parser.add_argument("data_dir", type=Path)
     parser.add_argument("peer_python", type=Path, nargs="?")
     arguments = parser.parse_args()
-    samples = emodb_samples(arguments.data_dir)
-    paths = [arguments.data_dir / "emodb" / sample.key for sample in samples]
+    samples = hear_emodb(arguments.data_dir)
+    paths = [arguments.data_dir / EMODB_FOLDER / sample.key for sample in samples]
     sounds = [samples_in(path) for path in paths]
     synthetic_pitch()
     if arguments.peer_python:

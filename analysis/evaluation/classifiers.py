@@ -10,6 +10,7 @@ from analysis.evaluation.scores import Outcome
 from analysis.expression import models as face_models
 from analysis.expression.models import Model
 from analysis.expression.samples import Sample
+from analysis.voice import models as voice_models
 from analysis.voice.models import VoiceModel, VoiceSample, fit_voice, load_voice_model
 
 VOICE = VoiceModel.classifier
@@ -36,7 +37,7 @@ def read_model(content: bytes) -> AnyModel:
 def check_fit(classifier: str, samples: Sequence[AnySample]) -> None:
     """Raise an error that says what the classifier needs, if the samples lack it."""
     if classifier == VOICE:
-        voice_trials.check_fit(_voices(samples))
+        voice_models.check_fit(_voices(samples))
     else:
         face_models.check_fit(classifier, _faces(samples))
 

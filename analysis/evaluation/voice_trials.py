@@ -3,19 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from analysis.belief import members, pignistic
-from analysis.errors import MienError
 from analysis.evaluation.folds import in_folds, without_copies
 from analysis.evaluation.scores import Outcome
 from analysis.expression.labels import EXPRESSIONS
 from analysis.voice.arousal import ACTIVE, PASSIVE
-from analysis.voice.cues import cues_of
-from analysis.voice.judge import Example, can_fit
-from analysis.voice.models import NEEDS, VoiceModel, VoiceSample, VoiceVerdict, fit_voice, with_own_voice
-
-
-def check_fit(samples: Sequence[VoiceSample]) -> None:
-    if not can_fit([Example(each.person, each.label, cues_of(each.statistics, None)) for each in samples]):
-        raise MienError(f"These recordings lack what a voice model needs. {NEEDS}")
+from analysis.voice.models import VoiceModel, VoiceSample, VoiceVerdict, check_fit, fit_voice, with_own_voice
 
 
 def fit_in_folds(samples: Sequence[VoiceSample]) -> Iterator[tuple[VoiceModel, list[VoiceSample]]]:

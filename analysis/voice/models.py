@@ -14,7 +14,7 @@ from analysis.expression.models import LONGEST_FITTED_ON
 from analysis.expression.plain import Data
 from analysis.voice.cues import CUES, cues_of
 from analysis.voice.judge import Example, Judge, VoiceVerdict, can_fit
-from analysis.voice.samples import VoiceSample, emodb_samples, statistics_in, with_own_voice
+from analysis.voice.samples import VoiceSample, statistics_in, with_own_voice
 from analysis.voice.statistics import OwnVoice, Statistics
 
 __all__ = [
@@ -23,7 +23,7 @@ __all__ = [
     "VoiceModel",
     "VoiceSample",
     "VoiceVerdict",
-    "fit_default",
+    "check_fit",
     "fit_voice",
     "load_voice_model",
     "statistics_in",
@@ -35,7 +35,6 @@ NEEDS = (
     "At least two people, each with an active recording (anger, smile, surprise or fear) and a passive one (neutral "
     "or sadness)."
 )
-EMODB_CREDIT = "the Berlin Database of Emotional Speech (Burkhardt et al. 2005, CC BY 4.0)"
 
 _SENTENCE = re.compile(f"[^\0\ud800-\udfff]{{0,{LONGEST_FITTED_ON}}}")  # what a database can hold
 
@@ -86,11 +85,15 @@ class VoiceModel:
             raise MienError(f"This is not a voice model that Mien can use: {error}.") from error
 
 
+def check_fit(samples: Sequence[VoiceSample]) -> None:
+    if not can_fit([Example(each.person, each.label, cues_of(each.statistics, None)) for each in samples]):
+        raise MienError(f"These recordings lack what a voice model needs. {NEEDS}")
+
+
 def fit_voice(samples: Sequence[VoiceSample], fitted_on: str) -> VoiceModel:
+    check_fit(samples)
     in_rooms = [replace(sample, statistics=sample.in_room) for sample in samples if sample.in_room]
     lone = [Example(each.person, each.label, cues_of(each.statistics, None)) for each in (*samples, *in_rooms)]
-    if not can_fit(lone):
-        raise MienError(f"These recordings lack what a voice model needs. {NEEDS}")
     personal = [
         Example(each.person, each.label, cues_of(each.statistics, own))
         for each, own in (*with_own_voice(samples), *with_own_voice(in_rooms))
@@ -106,14 +109,3 @@ def fit_voice(samples: Sequence[VoiceSample], fitted_on: str) -> VoiceModel:
 def load_voice_model() -> VoiceModel:
     """Return the model that Mien ships."""
     return VoiceModel.from_data(json.loads(SHIPPED_PATH.read_bytes()))
-
-
-def fit_default(data_dir: Path) -> VoiceModel:
-    """Fit the model that Mien ships, and write it to SHIPPED_PATH."""
-    samples = emodb_samples(data_dir)
-    speakers = len({sample.person for sample in samples})
-    heard = f"{len(samples)} acted German sentences by {speakers} speakers, as recorded and in simulated rooms"
-    model = fit_voice(samples, f"{heard}, from {EMODB_CREDIT}.")
-    text = json.dumps(model.to_data(), indent=1)
-    SHIPPED_PATH.write_text(re.sub(r"\[\n[-+.,\de\s]+\]", lambda row: json.dumps(json.loads(row[0])), text) + "\n")
-    return model

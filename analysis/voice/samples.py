@@ -1,25 +1,19 @@
 """Labelled recordings, and the calm voice against which each is heard."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
-
 from analysis.errors import MienError
 from analysis.media.sound import Sound, SoundBlock
 from analysis.voice.features import HOP_S, STEPS, rows_of
-from analysis.voice.room import in_some_room
 from analysis.voice.speech import Moment, SpeechDetector
 from analysis.voice.statistics import OwnVoice, Statistics, measure
 from analysis.voice.utterances import UtteranceFinder
 
 LONGEST_RECORDING_MIN = 10
-
-_EMODB_LABELS = {"W": "anger", "F": "smile", "T": "sadness", "N": "neutral", "A": "fear", "E": "disgust"}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -71,21 +65,3 @@ def with_own_voice(samples: Sequence[VoiceSample]) -> Iterator[tuple[VoiceSample
             if key not in voices:
                 voices[key] = OwnVoice.of(others)
             yield sample, voices[key]
-
-
-def emodb_samples(data_dir: Path) -> list[VoiceSample]:
-    """Read the reference recordings, whose names give the speaker and the expression."""
-    paths = [path for path in sorted((data_dir / "emodb").glob("*.wav")) if path.name[5:6] in _EMODB_LABELS]
-    if not paths:
-        raise MienError(f"There are no EmoDB recordings in {data_dir / 'emodb'}.")
-    return [_emodb_sample(path) for path in paths]
-
-
-def _emodb_sample(path: Path) -> VoiceSample:
-    # A dataset gives a file the same, so an evaluation on these recordings knows that the fit saw them.
-    fingerprint = hashlib.sha256(path.read_bytes()).hexdigest()[:8]
-    person, label, statistics = path.name[:2], _EMODB_LABELS[path.name[5]], statistics_in(path)
-    with Sound(path) as sound:
-        echoing = in_some_room(np.concatenate([block.samples for block in sound]), int(fingerprint, 16))
-    in_room = statistics_of([SoundBlock(0, echoing)])
-    return VoiceSample(person, label, statistics, fingerprint, path.name, in_room=in_room)

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from analysis.action_units import solver
-from analysis.evaluation.reference import fit_defaults
+from analysis.evaluation.reference import fit_default_voice, fit_defaults
 from analysis.evaluation.reference_units import fit_default_solvers
 from analysis.expression.models import SHIPPED_DIR, model_text
 from analysis.expression.plain import HasData
@@ -22,7 +22,7 @@ def run(args: Namespace) -> None:
     for model in fit_defaults(args.data_dir):
         _write(model, (args.out or SHIPPED_DIR) / f"{model.classifier}.json")
     for name, fitted, shipped_path in (
-        ("voice", voice.fit_default(args.data_dir), voice.SHIPPED_PATH),
+        ("voice", fit_default_voice(args.data_dir), voice.SHIPPED_PATH),
         ("action-units", fit_default_solvers(args.data_dir), solver.SHIPPED_PATH),
     ):
         _write(fitted, args.out / f"{name}.json" if args.out else shipped_path)
