@@ -69,7 +69,7 @@ def run(args: Namespace) -> None:
 def _summary(model: AnyModel | None, report: Report | None) -> Data:
     """The keys are the same, though null, when no expression was scored."""
     names = [each.name for kind in (Scores, Report) for each in fields(kind) if each.name != "overall"]
-    values = asdict(report.overall) | report.to_data() if report else {}
+    values = {**asdict(report.overall), **report.to_data()} if report else {}
     return {
         "scored": report and ("refitted" if report.folds else "shipped"),
         "model_digest": model.digest if model and report and not report.folds else None,

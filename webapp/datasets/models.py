@@ -122,6 +122,10 @@ class Sample(models.Model):
     def __str__(self) -> str:
         return self.source
 
+    @property
+    def actions(self) -> list[str]:
+        return self.code.split("+")
+
     def sightings(self) -> list[Sighting]:
         assert self.log is not None
         frames = (record for record in decode_log(bytes(self.log)) if isinstance(record, Frame))
