@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.face.landmarks import Point
-from analysis.face.mesh import PATCH_SIZE, Fit
+from analysis.face.mesh import Fit
+from analysis.face.patch import PATCH_SIZE
 
 PROBES_PATH = Path(__file__).with_name("cover.json")
 PARTS = {

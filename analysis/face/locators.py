@@ -2,7 +2,9 @@
 
 from typing import Protocol
 
+from analysis.classical.methods import EYE_CENTRE_METHODS
 from analysis.errors import MienError
+from analysis.face.classical_locator import ClassicalLocator
 from analysis.face.landmarks import Detail
 from analysis.face.mesh_locator import MeshLocator
 from analysis.face.observation import Observation
@@ -26,7 +28,12 @@ class Locator(Protocol):
         ...
 
 
-LOCATORS: dict[str, Locator] = {locator.name: locator for locator in (MeshLocator(),)}
+_ALL: tuple[Locator, ...] = (
+    MeshLocator(),
+    ClassicalLocator("classical", Detail.CONTOURS, EYE_CENTRE_METHODS["gradient-flow"].run),
+    *(ClassicalLocator(name, Detail.IRISES, method.run) for name, method in EYE_CENTRE_METHODS.items()),
+)
+LOCATORS = {locator.name: locator for locator in _ALL}
 
 
 def get_locator(name: str = "mesh") -> Locator:

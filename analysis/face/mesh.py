@@ -20,12 +20,11 @@ from numpy.typing import NDArray
 
 from analysis.face.landmarks import LANDMARK_COUNT, Point
 from analysis.face.network import Network, part_of
-from analysis.face.patch import SAMPLING, Patch, cut_patch
+from analysis.face.patch import PATCH_SIZE, SAMPLING, Patch, cut_patch
 from analysis.face.picture import Picture
 from analysis.face.region import Region
 from analysis.face.weights import MESH
 
-PATCH_SIZE = 192
 _TRIM_X, _TRIM_Y = 24, 8  # the face never reaches the outer 32 pixels
 _WINDOW = np.s_[_TRIM_Y:-_TRIM_Y, _TRIM_X:-_TRIM_X]
 _STEM_STRIDE = 8  # patch pixels to a cell of the stem's last layer

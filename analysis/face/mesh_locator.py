@@ -1,33 +1,27 @@
 """The default locator: a detector finds faces, and the mesh follows one of them."""
 
 import itertools
-import math
 import threading
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
+from analysis.face.cover import estimate_cover
 from analysis.face.detector import Detector
-from analysis.face.landmarks import Detail
+from analysis.face.landmarks import Detail, Point
 from analysis.face.mesh import Fit, Mesh
 from analysis.face.observation import Face, Observation, snap_to_grid
 from analysis.face.picture import Picture
 from analysis.face.pose import estimate_pose
-from analysis.face.quality import assess_quality
-from analysis.face.region import Region
+from analysis.face.quality import assess_quality, share_in_view
+from analysis.face.region import SAME_FACE, Region, choose_face
 from analysis.face.texture import measure_texture
 from analysis.face.weights import ensure_weights
 
 _LEAST_FACE_LOGIT = 10.0  # faces score about 25, half-hidden ones 15, and chance patterns up to 9
 _MAX_PASSES = 3
 _JITTER = 1 / 72  # of the region's side: a third of a cell of the stem, so the looks fall on the cell differently
-_SETTLED_TURN_RAD = math.radians(5)
-
-# How far two regions may differ: the shift as a share of the smaller side, and the ratio of the sides.
-_SETTLED = (0.04, 1.06)  # beyond this, the region's error shows in the landmarks
-_SAME_FACE = (0.25, 2.0)
-_WITHIN_REACH = (0.75, 2.0)  # beyond this, a face is not the hinted person's
 
 _this_thread = threading.local()
 
@@ -39,11 +33,11 @@ class MeshLocator:
     def observe(self, picture: Picture, hint: Region | None, *, survey: bool) -> Observation:
         mesh, detector = _networks()
         hinted = _settle(mesh, picture, hint) if hint else None
-        fit = _choose([hinted], hint) if hinted else None  # the mesh may have slid to a neighbour
+        fit = choose_face([hinted], hint) if hinted else None  # the mesh may have slid to a neighbour
         face_count = None
         if survey or fit is None:
             fits = _search(mesh, detector, picture, fit)
-            fit = fit or _choose(fits, hint)
+            fit = fit or choose_face(fits, hint)
             face_count = len(fits) if picture.is_whole else None
         if fit and survey and hint is None:
             fit = _steady(mesh, picture, fit)
@@ -67,8 +61,7 @@ def _settle(mesh: Mesh, picture: Picture, region: Region) -> Fit | None:
         fit = mesh.fit(picture, region)
         if fit is None:
             return None
-        turn_rad = abs(math.remainder(fit.region.angle_rad - region.angle_rad, math.tau))
-        if turn_rad < _SETTLED_TURN_RAD and _are_close(fit.region, region, _SETTLED):
+        if fit.region.is_settled_on(region):
             break
         region = fit.region
     return fit if fit and fit.face_logit >= _LEAST_FACE_LOGIT else None
@@ -94,7 +87,7 @@ def _search(mesh: Mesh, detector: Detector, picture: Picture, known: Fit | None)
     fits = [known] if known else []
 
     def is_new(region: Region) -> bool:
-        return not any(_are_close(region, fit.region, _SAME_FACE) for fit in fits)
+        return not any(region.is_close(fit.region, SAME_FACE) for fit in fits)
 
     for region in filter(is_new, detector.detect(picture)):
         rough = mesh.fit(picture, region)
@@ -104,21 +97,8 @@ def _search(mesh: Mesh, detector: Detector, picture: Picture, known: Fit | None)
     return fits
 
 
-def _choose(fits: list[Fit], hint: Region | None) -> Fit | None:
-    if hint is None:
-        return max(fits, key=lambda fit: fit.region.side_px, default=None)
-    nearby = (fit for fit in fits if _are_close(fit.region, hint, _WITHIN_REACH))
-    return min(nearby, key=lambda fit: fit.region.distance_px(hint), default=None)
-
-
-def _are_close(one: Region, other: Region, limits: tuple[float, float]) -> bool:
-    shift, ratio = limits
-    smaller_px, larger_px = sorted((one.side_px, other.side_px))
-    return one.distance_px(other) < shift * smaller_px and larger_px < ratio * smaller_px
-
-
 def _describe(fit: Fit, picture: Picture, hint: Region | None) -> Face:
     landmarks, grid_step_px = snap_to_grid(fit.landmarks)
-    return Face(
-        landmarks, grid_step_px, estimate_pose(landmarks), assess_quality(fit, picture, hint), measure_texture(fit)
-    )
+    quality = assess_quality(fit.patch, share_in_view(fit.landmarks, fit.region, picture, hint), estimate_cover(fit))
+    texture = measure_texture(fit.patch, fit.patch_points[[Point.RIGHT_EYE_INNER, Point.LEFT_EYE_INNER]])
+    return Face(landmarks, grid_step_px, estimate_pose(landmarks), quality, texture)

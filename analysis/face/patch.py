@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from analysis.face.picture import Picture
 from analysis.face.region import Region
 
+PATCH_SIZE = 192
+"""Of the patch in which the mesh is fitted, and in which any locator judges light, blur and wrinkles."""
+
 SAMPLING = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 _MAX_STRIDE_PX = 3.0  # bilinear sampling at wider strides turns fine detail and sensor noise into false shapes
 
@@ -23,6 +26,9 @@ class Patch:
     def to_picture(self, points: NDArray[np.floating]) -> NDArray[np.floating]:
         """Return where a network's points, rows of x, y and depth, lie in the whole picture."""
         return (self.axes @ points.T + self.origin[:, None]).T
+
+    def from_picture(self, points: NDArray[np.floating]) -> NDArray[np.floating]:
+        return np.linalg.solve(self.axes, (points - self.origin).T).T
 
 
 def cut_patch(

@@ -1,23 +1,23 @@
-"""How well a picture shows a face. Light and blur are judged on the mesh's own patch, which costs next to nothing."""
+"""How well a picture shows a face. Light and blur are judged on a level patch of it, which costs next to nothing."""
 
 import cv2
 import numpy as np
 from cv2.typing import MatLike
+from numpy.typing import NDArray
 
-from analysis.face.cover import estimate_cover
-from analysis.face.mesh import Fit
 from analysis.face.observation import Quality
+from analysis.face.patch import Patch
 from analysis.face.picture import Picture
 from analysis.face.region import MARGIN, Region
 
-_BROWS_TO_LIPS = np.s_[56:144, 56:136]  # the mesh's region always puts them here
+_BROWS_TO_LIPS = np.s_[56:144, 56:136]  # a patch of the region around a face always has them here
 _HIGHLIGHT_SHARE = 0.05
 _CLIPPED_LEVEL = 245
 _CROP_MARGIN = 0.1  # of the region's side
 
 
-def assess_quality(fit: Fit, picture: Picture, hint: Region | None) -> Quality:
-    grey = cv2.cvtColor(fit.patch.pixels[_BROWS_TO_LIPS], cv2.COLOR_RGB2GRAY)
+def assess_quality(patch: Patch, in_view: float, cover: float) -> Quality:
+    grey = cv2.cvtColor(patch.pixels[_BROWS_TO_LIPS], cv2.COLOR_RGB2GRAY)
     grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)  # or noise would pass for detail
     up_to_level = np.bincount(grey.ravel(), minlength=256).cumsum()
     # Highlights and the whites of the eyes tell more of the light, and less of the skin's tone, than the mean does.
@@ -25,8 +25,8 @@ def assess_quality(fit: Fit, picture: Picture, hint: Region | None) -> Quality:
     return Quality(
         brightness=highlight_level / 255,
         sharpness=min(_sharpness_down(grey), _sharpness_down(cv2.transpose(grey))),  # motion blurs one way only
-        in_view=_in_view(fit, picture, hint),
-        cover=estimate_cover(fit),
+        in_view=in_view,
+        cover=cover,
         glare=1 - int(up_to_level[_CLIPPED_LEVEL - 1]) / grey.size,
     )
 
@@ -37,13 +37,14 @@ def _sharpness_down(grey: MatLike) -> float:
     return cv2.norm(steps[1:], steps[:-1]) / (2 * cv2.norm(steps) + 1)
 
 
-def _in_view(fit: Fit, picture: Picture, hint: Region | None) -> float:
+def share_in_view(points: NDArray[np.floating], region: Region, picture: Picture, hint: Region | None) -> float:
+    """Return the share of a face's points that the picture shows. The region is the one around them."""
     # Whatever size the face has lost since the hint may have been squeezed out of it by the crop's edge.
-    lost_px = max(hint.side_px - fit.region.side_px, 0) / MARGIN if hint else 0
-    margin_px = _CROP_MARGIN * fit.region.side_px + lost_px
+    lost_px = max(hint.side_px - region.side_px, 0) / MARGIN if hint else 0
+    margin_px = _CROP_MARGIN * region.side_px + lost_px
     left, right = _trusted_span(picture.left_px, picture.width_px, picture.whole_width_px, margin_px)
     top, bottom = _trusted_span(picture.top_px, picture.height_px, picture.whole_height_px, margin_px)
-    inside = cv2.inRange(fit.landmarks[:, None, :2], np.array((left, top)), np.array((right, bottom)))
+    inside = cv2.inRange(points[:, None, :2], np.array((left, top)), np.array((right, bottom)))
     return cv2.countNonZero(inside) / len(inside)
 
 

@@ -1,9 +1,9 @@
 """Where to look for a face."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self, TypeVar
 
 import cv2
 import numpy as np
@@ -16,6 +16,12 @@ MARGIN = 1.5
 
 KEY_POINTS = list(Point)
 _SIDE, _CENTRE_BELOW_EYES = 4.2, 0.5  # of such a region, in distances between the irises
+
+# How far two regions may differ: the shift as a share of the smaller side, and the ratio of the sides.
+SAME_FACE = (0.25, 2.0)
+_WITHIN_REACH = (0.75, 2.0)  # beyond this, a face is not the hinted person's
+_SETTLED = (0.04, 1.06)  # beyond this, the region's error shows in the landmarks
+_SETTLED_TURN_RAD = math.radians(5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +38,8 @@ class Region:
     def around(cls, landmarks: NDArray[np.floating]) -> Self:
         """Return the region in which to look for this face in the next frame."""
         if not is_whole_mesh(landmarks):
-            return cls._around_irises(landmarks)
+            irises = [complex(x, y) for x, y, _ in landmarks[[Point.RIGHT_IRIS, Point.LEFT_IRIS]].tolist()]
+            return cls.around_irises(irises[0], irises[1], tuple(landmarks[KEY_POINTS, :2].ravel().tolist()))
         left, right, _, _ = cv2.minMaxLoc(landmarks[:, 0])
         top, bottom, _, _ = cv2.minMaxLoc(landmarks[:, 1])
         across, down, _ = (landmarks[Point.LEFT_EYE_OUTER] - landmarks[Point.RIGHT_EYE_OUTER]).tolist()
@@ -40,12 +47,36 @@ class Region:
         return cls((left + right) / 2, (top + bottom) / 2, side_px, math.atan2(down, across))
 
     @classmethod
-    def _around_irises(cls, landmarks: NDArray[np.floating]) -> Self:
-        right, left = (complex(*landmarks[iris, :2].tolist()) for iris in (Point.RIGHT_IRIS, Point.LEFT_IRIS))
+    def around_irises(cls, right: complex, left: complex, key_points: Sequence[float] = ()) -> Self:
+        """Return the region that the mesh would usually give a face with these irises, each as x + iy."""
         across = left - right
         centre = (right + left) / 2 + 1j * _CENTRE_BELOW_EYES * across
-        key_points = tuple(landmarks[KEY_POINTS, :2].ravel().tolist())
         return cls(centre.real, centre.imag, _SIDE * abs(across), math.atan2(across.imag, across.real), key_points)
 
     def distance_px(self, other: "Region") -> float:
         return math.hypot(self.centre_x_px - other.centre_x_px, self.centre_y_px - other.centre_y_px)
+
+    def is_close(self, other: "Region", limits: tuple[float, float]) -> bool:
+        shift, ratio = limits
+        smaller_px, larger_px = sorted((self.side_px, other.side_px))
+        return self.distance_px(other) < shift * smaller_px and larger_px < ratio * smaller_px
+
+    def is_settled_on(self, other: "Region") -> bool:
+        turn_rad = abs(math.remainder(self.angle_rad - other.angle_rad, math.tau))
+        return turn_rad < _SETTLED_TURN_RAD and self.is_close(other, _SETTLED)
+
+
+class _Placed(Protocol):
+    @property
+    def region(self) -> Region: ...
+
+
+Found = TypeVar("Found", bound=_Placed)
+
+
+def choose_face(faces: Iterable[Found], hint: Region | None) -> Found | None:
+    """Return the face nearest to the hint, if one is within reach of it; without a hint, the largest."""
+    if hint is None:
+        return max(faces, key=lambda face: face.region.side_px, default=None)
+    nearby = (face for face in faces if face.region.is_close(hint, _WITHIN_REACH))
+    return min(nearby, key=lambda face: face.region.distance_px(hint), default=None)
