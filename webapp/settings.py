@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "webapp.capture",
     "webapp.datasets",
     "webapp.fitting",
+    "webapp.coding",
     "webapp.api",
 ]
 MIDDLEWARE = [

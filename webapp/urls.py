@@ -8,6 +8,7 @@ urlpatterns = [
     path("subjects/", include("webapp.subjects.urls")),
     path("datasets/", include("webapp.datasets.urls")),
     path("models/", include("webapp.fitting.urls")),
+    path("coding/", include("webapp.coding.urls")),
     path("api/", include("webapp.api.urls")),
     path("sessions/<uuid:session_id>/video/", include("webapp.videos.urls")),
     path("uploads/", include("webapp.uploads.urls")),

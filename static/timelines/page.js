@@ -28,6 +28,8 @@ function onFootageChange() {
 function showPosition() {
   setText(find("#position", HTMLElement), `${clock(view.timeS, 2)} / ${clock(view.lengthS)}`);
   Object.assign(lanes.element, { ariaValueNow: view.timeS.toFixed(3), ariaValueText: clock(view.timeS, 2) });
+  for (const field of document.querySelectorAll("#code-frame [name=time_s]"))
+    field.setAttribute("value", `${view.timeS}`);
   if (!view.marked) fillSpan(annotate, [view.timeS, view.timeS]);
 }
 

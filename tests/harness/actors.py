@@ -1,6 +1,6 @@
 """Simulated 3D faces that show known action units."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +26,9 @@ class Take:
     units: frozenset[int]
 
 
-def takes(kit: FaceKit, count: int, *, perturbation: float = 0.0, seed: int = 0) -> Iterator[Take]:
+def takes(
+    kit: FaceKit, count: int, *, perturbation: float = 0.0, seed: int = 0, showing: Sequence[frozenset[int]] = ()
+) -> Iterator[Take]:
     """Each is of a new person. With a perturbation, each of their shapes is off by that share of its size."""
     random = np.random.default_rng(seed)
     span = np.linalg.norm(kit.neutral[45] - kit.neutral[36])
@@ -41,9 +43,10 @@ def takes(kit: FaceKit, count: int, *, perturbation: float = 0.0, seed: int = 0)
         error = waves @ random.normal(size=(8, 3)) * np.linalg.norm(shape, axis=1, keepdims=True)
         return np.asarray(shape + error * perturbation * np.linalg.norm(shape) / np.linalg.norm(error))
 
-    for _ in range(count):
+    for index in range(count):
         rest = kit.neutral + np.tensordot(random.normal(size=len(kit.identities)), kit.identities, 1)
         units = {int(random.choice(group)) for group in _GROUPS if random.random() < 0.2 + 0.07 * len(group)}
+        units = set(showing[index % len(showing)]) if showing else units
         face = rest.copy()
         for unit in units:
             face += random.uniform(*_WEIGHTS.get(unit, (0.35, 1.0))) * own(kit.shape(unit if unit in MOVEMENTS else 26))

@@ -58,6 +58,7 @@ def belongings(researcher, make_session, tmp_path):
         "dataset_id": dataset.pk,
         "sample_id": dataset.samples.create(subject=subject, label="smile", thumbnail=SECRET.encode()).pk,
         "import_id": Import.objects.create(upload=uploaded(video, owner)).pk,
+        "item_id": session.coding_items.create(added_by=owner, frame=0, time_s=0).pk,
         "action": "disable",
         "uidb64": "MQ",
         "name": "events.csv",
@@ -68,7 +69,7 @@ def belongings(researcher, make_session, tmp_path):
 def everything_of(belongings):
     models = (
         model
-        for app in ("timelines", "videos", "uploads", "api", "subjects", "datasets", "fitting")
+        for app in ("timelines", "videos", "uploads", "api", "subjects", "datasets", "fitting", "coding")
         for model in apps.get_app_config(app).get_models()
     )
     return {model: set(map(repr, model.objects.values_list())) for model in models}

@@ -1,0 +1,1 @@
+"""Coding faces by comparison with coded cases (Wang, Xue and Wang)."""

@@ -1,0 +1,1 @@
+"""Faces to code, and their coding by comparison."""

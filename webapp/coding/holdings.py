@@ -1,0 +1,18 @@
+from collections.abc import Iterator
+
+from analysis.timeline.export.file import ExportFile
+from webapp.coding.exporting import codings_csv
+from webapp.coding.models import Coding, Item
+from webapp.subjects.holdings import Holding
+from webapp.subjects.models import Subject
+
+
+def _export(subject: Subject) -> Iterator[ExportFile]:
+    items = Item.objects.of_subjects(Subject.objects.filter(pk=subject.pk))
+    if (codings := Coding.objects.saved().filter(item__in=items)).exists():
+        yield ExportFile("coding/codings.csv", codings_csv(codings))
+    for item in subject.coding_items.iterator(chunk_size=20):
+        yield ExportFile(f"coding/{item.pk}.jpg", iter([bytes(item.jpeg)]))
+
+
+Holding(_export)

@@ -1,0 +1,107 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST, require_safe
+
+from analysis.errors import MienError
+from webapp.accounts.access import administrators_only
+from webapp.accounts.audit import Action, audit
+from webapp.accounts.refusals import checked, explains_refusals
+from webapp.accounts.visitor import Request
+from webapp.coding import adding, rounds
+from webapp.coding.exporting import agreements, codings_csv
+from webapp.coding.forms import FrameForm, PictureForm
+from webapp.coding.models import Coding, Item
+from webapp.coding.pictures import can_be_shown
+from webapp.datasets.models import Sample
+from webapp.timelines.access import get_timeline
+from webapp.uploads.streaming import download
+
+PER_PAGE = 50
+
+
+@require_safe
+def queue(request: Request) -> HttpResponse:
+    visitor = request.visitor
+    items = Item.objects.visible_to(visitor).select_related("session", "sample")
+    page = Paginator(items.defer("jpeg", "sample__log", "sample__thumbnail"), PER_PAGE).get_page(
+        request.GET.get("page")
+    )
+    own = {coding.item_id: coding for coding in Coding.objects.by(visitor).filter(item__in=list(page))}
+    readable = Coding.objects.readable_by(visitor)
+    on_page = list(readable.filter(item__in=list(page)))
+    context = {
+        "page": page,
+        "rows": [(item, own.get(item.pk), [each for each in on_page if each.item_id == item.pk]) for item in page],
+        "waiting": Item.objects.waiting_for(visitor),
+        "has_codes": readable.exists(),
+        "agreements": agreements(readable),
+        "picture_form": PictureForm(visitor),
+    }
+    return render(request, "coding/queue.html", context)
+
+
+@require_POST
+@explains_refusals
+@transaction.atomic
+def add_frame(request: Request, session_id: UUID) -> HttpResponse:
+    timeline = get_timeline(request, session_id)
+    time_s = checked(FrameForm(request.POST)).cleaned_data["time_s"]
+    item = adding.add_frame(timeline, time_s, request.visitor.become_owner())
+    if not can_be_shown(item):
+        raise MienError("This frame has neither an outline nor kept video, so there is nothing to code.")
+    if "later" in request.POST:
+        messages.success(request, f"The frame at {item.time_s:.2f} s is in the coding queue.")
+        return redirect(timeline.session)
+    return _open(request, item)
+
+
+@administrators_only
+@require_POST
+@explains_refusals
+@transaction.atomic
+def add_samples(request: Request) -> HttpResponse:
+    try:
+        chosen = Sample.objects.taking_part().with_face().filter(pk__in=list(map(UUID, request.POST.getlist("sample"))))
+    except ValueError:
+        raise MienError("These are not samples.") from None
+    owner = request.visitor.become_owner()
+    if not (items := [adding.add_sample(sample, owner) for sample in chosen]):
+        raise MienError("Select some samples with a face first.")
+    messages.success(request, f"In the coding queue: {len(items)} sample{pluralize(len(items))}.")
+    return _open(request, items[0])
+
+
+@require_POST
+@explains_refusals
+def add_picture(request: Request) -> HttpResponse:
+    fields = checked(PictureForm(request.visitor, request.POST, request.FILES)).cleaned_data
+    file = fields["picture"]
+    return _open(request, adding.add_picture(file, file.name, fields["subject"], request.visitor.become_owner()))
+
+
+@require_POST
+@transaction.atomic
+def pass_the_rest(request: Request) -> HttpResponse:
+    """For whoever collects the codes without coding."""
+    coder = request.visitor.become_owner()
+    for item in Item.objects.waiting_for(request.visitor).only("pk"):
+        item.codings.update_or_create(coder=coder, defaults={"is_finished": True})
+    return redirect("coding:queue")
+
+
+@require_safe
+def export(request: Request) -> HttpResponseBase:
+    audit(request.visitor, Action.EXPORT, "Exported codings.")
+    return download("codings.csv", codings_csv(Coding.objects.readable_by(request.visitor)))
+
+
+def _open(request: Request, item: Item) -> HttpResponse:
+    if not item.codings.by(request.visitor).exists():
+        rounds.begin(item, request.visitor)
+    return redirect(item)
