@@ -9,7 +9,7 @@ strongest pair of spots that lie as eyes do.
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter
+from scipy.ndimage import center_of_mass, maximum_filter
 
 from analysis.classical.interface import UNWATCHED, Box, Curve, Pair, Pixels, Stage, Trace
 from analysis.classical.scaling import grey_face, regions_around
@@ -20,6 +20,7 @@ _SIGMA_PX = (2.0, 2.0)
 _CYCLES_PER_SIGMA = 0.25
 _SEARCHED = np.s_[14:38, 10:54]
 _APART_PX = (19, 31)
+_EYE_REACH_PX = (7, 2)
 _STEEPEST = 0.4  # a roll of 22 degrees
 _BROW_ABOVE_PX = (4, 10)
 _BROW_PENALTY = 0.7
@@ -61,4 +62,11 @@ def _best_pair(darkness: NDArray[np.float64]) -> Curve | None:
     if not is_pair.any():
         return None
     best = np.unravel_index(np.where(is_pair, score + score[:, None], -np.inf).argmax(), is_pair.shape)
-    return np.column_stack([x, y])[list(best)].astype(float)
+    return np.array([_centroid(darkness, x[spot], y[spot]) for spot in best])
+
+
+def _centroid(darkness: NDArray[np.float64], x: int, y: int) -> tuple[float, float]:
+    """The darkest spot may be the lashes at a corner; the response around it spans the whole eye."""
+    across, down = _EYE_REACH_PX
+    row, column = center_of_mass(darkness[y - down : y + down + 1, x - across : x + across + 1])
+    return x - across + column, y - down + row

@@ -4,15 +4,20 @@ The thesis keeps differences "between 0 and 0.06", but its figure keeps the high
 So 0.06 is read as the least difference.
 """
 
+import numpy as np
+from numpy.typing import NDArray
+
 from analysis.classical.interface import UNWATCHED, Box, Pixels, Stage, Trace
-from analysis.classical.scaling import shrunk
-from analysis.classical.skin import LONGEST_PX, faces_in_skin
+from analysis.classical.skin import faces_by_colour
 
 _LEAST_REDNESS = 0.06
 
 
 def find_faces(pixels: Pixels, trace: Trace = UNWATCHED) -> list[Box]:
-    small, step = shrunk(pixels, LONGEST_PX)
-    redness = small[..., 0] / 255 - small[..., 1] / 255
+    return faces_by_colour(pixels, _skin, trace)
+
+
+def _skin(pixels: Pixels, trace: Trace) -> NDArray[np.bool_]:
+    redness = pixels[..., 0] / 255 - pixels[..., 1] / 255
     trace.show(lambda: Stage("Red minus green", redness))
-    return faces_in_skin(redness > _LEAST_REDNESS, small, step, trace)
+    return redness > _LEAST_REDNESS

@@ -35,7 +35,8 @@ def regions_around(eyes: Curve, face: Box, side_px: int) -> Pair[Box]:
 
 
 def outline(box: Box) -> Curve:
-    return np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)], float) * (box.width, box.height) + (box.left, box.top)
+    right, bottom = box.left + box.width, box.top + box.height
+    return np.array([(box.left, box.top), (right, box.top), (right, bottom), (box.left, bottom), (box.left, box.top)])
 
 
 def _resized(pixels: Pixels, width_px: int, height_px: int) -> Pixels:

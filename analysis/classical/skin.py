@@ -2,36 +2,43 @@
 
 As in the thesis, the mask is closed and its largest patch is taken, so there is never more than one face. The thesis
 trims neck and clothes from the patch's bounding box by shares of the picture, which suit only its own camera. Here the
-head is the highest of the widest discs that fit into the patch. A patch that shows no eyes is no face.
+head is the highest of the widest discs that fit into the patch. A patch is no face if it is much wider than that
+disc, runs along the picture's edge or shows no eyes.
 """
+
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.classical.interface import Box, Pixels, Stage, Trace
-from analysis.classical.scaling import enlarged, grey_face, outline
+from analysis.classical.scaling import enlarged, grey_face, outline, shrunk
 
-LONGEST_PX = 160
-"""The size of picture in which skin is sought."""
-
+_LONGEST_PX = 160
 _CLOSING = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
 _LEAST_RADIUS_PX = 6
 _NEARLY_WIDEST = 0.9
-_SIDE_IN_RADII = 2.4
-_DROP_IN_RADII = 0.0  # of the face's centre below the disc's
-_LEAST_EYE_CONTRAST = 0.1
+_WIDEST_IN_RADII = 3.3  # with ears and hair
+_SIDE_IN_RADII = 2.3
+_DROP_IN_RADII = 0.33  # of the face's centre below the disc's
+_MOST_EDGE_SHARE = 0.15
+_LEAST_EYE_CONTRAST = 0.15
 
 
-def faces_in_skin(skin: NDArray[np.bool_], small: Pixels, step: float, trace: Trace) -> list[Box]:
-    """Return the face in a shrunk picture, in pixels of the original, which is `step` times as large."""
-    trace.show(lambda: Stage("Skin", skin))
+def faces_by_colour(pixels: Pixels, skin_in: Callable[[Pixels, Trace], NDArray[np.bool_]], trace: Trace) -> list[Box]:
+    small, step = shrunk(pixels, _LONGEST_PX)
+    skin = skin_in(small, trace)
     patch = _largest_patch(skin)
-    face = _head(patch)
-    trace.show(lambda: Stage("The largest patch, closed", patch > 0, [outline(face)] if face else []))
-    if face is None or not _shows_eyes(small, face):
-        return []
-    return [enlarged(face, step)]
+    head = _head(patch)
+    trace.show(lambda: Stage("Skin", skin))
+    trace.show(lambda: Stage("The largest patch, closed", patch > 0, [outline(head)] if head else []))
+    return [enlarged(head, step)] if head and not _is_background(patch) and _shows_eyes(small, head) else []
+
+
+def _is_background(patch: NDArray[np.uint8]) -> bool:
+    """A neck may leave the picture at the bottom; what leaves it elsewhere is a wall."""
+    return bool(np.concatenate([patch[0], patch[:, 0], patch[:, -1]]).mean() > _MOST_EDGE_SHARE)
 
 
 def _largest_patch(skin: NDArray[np.bool_]) -> NDArray[np.uint8]:
@@ -50,6 +57,8 @@ def _head(patch: NDArray[np.uint8]) -> Box | None:
         return None
     row = int(np.argmax(radii.max(axis=1) >= _NEARLY_WIDEST * radius))
     column = int(radii[row].argmax())
+    if patch[row].sum() > _WIDEST_IN_RADII * radius:
+        return None
     side = _SIDE_IN_RADII * radius
     return Box(column + 0.5 - side / 2, row + 0.5 + _DROP_IN_RADII * radius - side / 2, side, side)
 
