@@ -8,7 +8,18 @@ from importlib import import_module
 from analysis import VERSION
 from analysis.errors import MienError
 
-COMMANDS = ("serve", "worker", "chores", "health", "backup", "restore", "analyze", "evaluate", "fit-defaults")
+COMMANDS = (
+    "serve",
+    "worker",
+    "chores",
+    "health",
+    "backup",
+    "restore",
+    "analyze",
+    "evaluate",
+    "distance",
+    "fit-defaults",
+)
 
 
 def main() -> None:
