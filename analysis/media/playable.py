@@ -9,7 +9,8 @@ import av
 import av.filter
 from av.container import InputContainer, OutputContainer
 
-from analysis.media.video import Video, VideoFrame, open_container
+from analysis.media.container import open_container
+from analysis.media.video import Video, VideoFrame
 
 LONGEST_SIDE_PX = 1280
 _MILLISECOND = Fraction(1, 1000)

@@ -1,7 +1,7 @@
 """Files as logs: the same records that a camera and a microphone would have given."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext, suppress
 from itertools import islice
 from math import inf
 from pathlib import Path
@@ -36,17 +36,14 @@ def observe_video(video: Video, locator: Locator) -> Iterator[Frame]:
 class Footage:
     """A file with pictures, sound or both. Sound alone gets frames with no picture, so that it has rows and lanes."""
 
-    def __init__(self, open_file: Callable[[], BinaryIO], *, with_sound: bool = True) -> None:
+    def __init__(self, open_file: Callable[[], BinaryIO]) -> None:
         self._video: Video | None = None
         self._sound: sounds.Sound | None = None
         with ExitStack() as stack:
-            if with_sound and sounds.has_sound(file := stack.enter_context(open_file())):
-                self._sound = stack.enter_context(sounds.Sound(file))
-            try:
+            with suppress(NoPictureError):
                 self._video = stack.enter_context(Video(stack.enter_context(open_file())))
-            except NoPictureError:
-                if self._sound is None:
-                    raise
+            with suppress(MienError) if self._video else nullcontext():  # a video need not have sound
+                self._sound = stack.enter_context(sounds.Sound(stack.enter_context(open_file())))
             self._resources = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -106,4 +103,4 @@ class Footage:
                 yield Frame(time_s, index, NO_PICTURE)
                 index, step = index + 1, step + 1
         if origin_s is None:
-            raise MienError("No sound in this file could be decoded.")
+            raise MienError("The sound is shorter than 50 ms, or none of it could be decoded.")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from analysis.errors import MienError
-from analysis.media.sound import RATE_HZ, Sound, has_sound
+from analysis.media.sound import RATE_HZ, Sound
 
 
 def tone_file(container="wav", codec="pcm_s16le", rate_hz=16000, gains=(1,), starts_s=(0, 1)):
@@ -64,7 +64,9 @@ def test_a_late_start_and_a_hole_keep_their_times():
     assert {int(block.time_s) for block in blocks} == {2, 5}
 
 
-@pytest.mark.parametrize(("container", "codec"), [("wav", "pcm_s16le"), ("flac", "flac"), ("webm", "libopus")])
+@pytest.mark.parametrize(
+    ("container", "codec"), [("wav", "pcm_s16le"), ("flac", "flac"), ("webm", "libopus"), ("mp3", "mp3")]
+)
 def test_a_file_that_breaks_off_keeps_its_start_and_says_so(container, codec):
     content = tone_file(container, codec, starts_s=range(6)).getvalue()
     _, samples, damage = read(io.BytesIO(content[: len(content) // 2 + 1]))
@@ -72,17 +74,9 @@ def test_a_file_that_breaks_off_keeps_its_start_and_says_so(container, codec):
     assert "breaks off" in damage
 
 
-def test_asking_for_sound_leaves_the_file_where_it_was():
-    file = tone_file()
-    file.seek(7)
-    assert has_sound(file)
-    assert file.tell() == 7
-
-
 @pytest.mark.parametrize("content", [b"", b"some text", b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nother.wav\n"])
 def test_what_is_not_sound_is_refused(content):
-    assert not has_sound(io.BytesIO(content))
-    with pytest.raises(MienError, match="not sound"):
+    with pytest.raises(MienError, match="not a video or sound"):
         Sound(io.BytesIO(content))
 
 
