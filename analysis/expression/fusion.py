@@ -11,20 +11,31 @@ DISAGREEMENT = 0.5  # from this conflict on, neither source is believed over the
 
 
 @dataclass(frozen=True, slots=True)
+class Opinion:
+    answer: int
+    claim: Masses  # what the source says
+    evidence: Masses  # what that is worth, once its reliability is allowed for
+
+
+@dataclass(frozen=True, slots=True)
 class Fused:
     answer: int
     pignistic: tuple[float, ...]
-    conflict: float
+    conflict: float | None  # None for one source alone
 
 
-def fuse(first: tuple[Masses, int], second: tuple[Masses, int] | None = None) -> Fused:
-    """Combine one or two sources, each given as its masses and its own answer."""
-    masses = belief.combine(first[0], second[0]) if second else first[0]
-    pignistic, conflict = belief.pignistic(masses, len(EXPRESSIONS)), belief.conflict(masses)
+def fuse(first: Opinion, second: Opinion | None = None) -> Fused:
+    """Combine one or two sources.
+
+    The conflict is between their claims. That between their evidence could never exceed the lesser reliability, and
+    would be low for a flat contradiction.
+    """
     if second is None:
-        answer = first[1]
-    elif conflict >= DISAGREEMENT or EMPTY in (first[1], second[1]):
-        answer = first[1] | second[1]
+        return Fused(first.answer, belief.pignistic(first.evidence, len(EXPRESSIONS)), None)
+    pignistic = belief.pignistic(belief.combine(first.evidence, second.evidence), len(EXPRESSIONS))
+    conflict = belief.conflict(belief.combine(first.claim, second.claim))
+    if conflict >= DISAGREEMENT or EMPTY in (first.answer, second.answer):
+        answer = first.answer | second.answer
     else:
         least = LEAST_SHARE * max(pignistic)
         answer = sum([bit for bit, chance in zip(SINGLETONS, pignistic, strict=True) if chance >= least])

@@ -32,6 +32,7 @@ class VoiceVerdict:
     masses: Masses  # by Bayes, on the expressions that the fit saw
     arousal: str  # one of AROUSAL_NAMES
     arousal_masses: Masses  # by the SVM, on ACTIVE and PASSIVE
+    claim: Masses  # by Bayes, on all seven expressions: what the face may contradict
     evidence: Masses  # both, on all seven expressions and discounted: ready to be combined with the face
 
 
@@ -78,14 +79,18 @@ class Judge:
         margin = confidence.arousal_sharpness * self.machine.margin(cues)
         arousal_masses = discount(consonant(_softmax(np.array([margin, 0])).tolist()), trust, EITHER)
 
-        # Both hear the same sound, so they are averaged. Neither can speak against what the fit never heard.
+        def left_open(heard: Masses) -> Masses:
+            """Neither classifier can speak against what the fit never heard."""
+            return gather((focal | EVERYTHING & ~known, mass) for focal, mass in heard.items())
+
         refined = gather((_expressions_of(arousal), mass) for arousal, mass in arousal_masses.items())
-        joined = gather((focal | EVERYTHING & ~known, mass) for focal, mass in mix(masses, refined, 0.5).items())
+        joined = left_open(mix(masses, refined, 0.5))  # both hear the same sound, so they are averaged
         return VoiceVerdict(
             _smallest_likely(masses, ANSWER_HOLDS),
             masses,
             AROUSAL_NAMES[_smallest_likely(arousal_masses, AROUSAL_HOLDS)],
             arousal_masses,
+            left_open(masses),
             discount(joined, confidence.reliability, EVERYTHING),
         )
 

@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
+from statistics import median_low
 
 from analysis.voice.features import HOP_S, STEPS, Rows
 from analysis.voice.models import VoiceModel, VoiceVerdict
@@ -20,6 +22,9 @@ BRIDGE_S = 0.3  # a shorter pause is still speaking
 HOLD_S = 1.0  # how long a verdict outlasts the speech
 LEAST_JUDGED_ROWS = 50
 REFRESH_ROWS = 30
+SLIP_ST = 9.0  # a pitch this far from the median of the last USUAL_ROWS is the tracker's slip, until it has lasted
+SLIP_ROWS = 7
+USUAL_ROWS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,14 +104,22 @@ class VoiceReader:
     def at(self, time_s: float) -> VoiceState | None:
         """Return the state at the nearest row, if there is one within NEAREST_S."""
         after = bisect_left(self._recent, time_s, key=lambda each: each.moment.time_s)
-        around = [self._recent[index] for index in (after - 1, after) if 0 <= index < len(self._recent)]
-        nearest = min(around, key=lambda each: abs(each.moment.time_s - time_s), default=None)
-        if nearest is None or abs(nearest.moment.time_s - time_s) > NEAREST_S:
+        around = [index for index in (after - 1, after) if 0 <= index < len(self._recent)]
+        index = min(around, key=lambda each: abs(self._recent[each].moment.time_s - time_s), default=None)
+        if index is None or abs((nearest := self._recent[index]).moment.time_s - time_s) > NEAREST_S:
             return None
         moment, verdict = nearest.moment, nearest.hearing.verdict if nearest.hearing else None
-        if nearest.is_speaking and moment.is_voiced:
+        if nearest.is_speaking and moment.is_voiced and not self._is_slip(index):
             return VoiceState(True, moment.pitch_hz, moment.energy_db, moment.spi_db, verdict)
         return VoiceState(nearest.is_speaking, None, moment.energy_db, None, verdict)
+
+    def _is_slip(self, index: int) -> bool:
+        """Say whether a voiced row is a brief leap to a harmonic, or to a hiss that happens to be periodic."""
+        moments = [each.moment for each in islice(self._recent, max(index - USUAL_ROWS, 0), index + 1)]
+        if all(each.is_voiced for each in moments[-SLIP_ROWS:]):
+            return False
+        usual_hz = median_low(each.pitch_hz for each in moments if each.is_voiced)
+        return abs(12 * math.log2(moments[-1].pitch_hz / usual_hz)) > SLIP_ST
 
     def _start_afresh(self) -> None:
         self._detector, self._finder = SpeechDetector(), UtteranceFinder()

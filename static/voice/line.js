@@ -4,8 +4,6 @@ import { plain } from "../common/words.js";
 
 /** @typedef {import("../timelines/evidence.js").Reading} Reading */
 
-const DISAGREEMENT = 0.5; // the conflict from which fusion believes neither source over the other
-
 /** @param {Reading} reading */
 export function voiceInWords({ voice_heard: isHeard, pitch_hz: pitchHz, voice_expression: answer, arousal }) {
   if (typeof isHeard !== "number" && typeof isHeard !== "boolean") return "not measured";
@@ -19,5 +17,7 @@ export function bothInWords({ expression: face, voice_expression: voice, both_ex
   if (!voice || !face) return `${plain(both)}, by the ${voice ? "voice" : "face"} alone`;
   if (face === "unknown") return `${plain(both)}, though the face fits no expression`;
   const conflict = `conflict ${both_conflict.toFixed(2)}`;
-  return both_conflict < DISAGREEMENT ? `${plain(both)} (${conflict})` : `they disagree (${conflict}): ${plain(both)}`;
+  const [seen, heard, together] = [face, voice, both].map((answer) => answer.split("|"));
+  const isDisputed = [...seen, ...heard].sort().join() === together.sort().join(); // nothing shared, and nothing settled
+  return isDisputed ? `they disagree (${conflict}): ${plain(both)}` : `${plain(both)} (${conflict})`;
 }

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from analysis.expression.fusion import Fused, fuse
+from analysis.expression.fusion import Fused, Opinion, fuse
 from analysis.expression.labels import EXPRESSIONS, label_of
 from analysis.timeline.layout import Cell, Column, Lane
 from analysis.timeline.signal import Family, Moment, Reader, Signal
@@ -21,8 +21,8 @@ class _Reader(Reader[Both]):
     def read(self, moment: Moment) -> Both | None:
         seen, heard = moment.meaning_for(expression.SIGNAL), moment.meaning_for(voice.SIGNAL)
         verdict = heard.verdict if heard else None
-        opinions = [(seen.verdict.masses, seen.verdict.answer)] if seen else []
-        opinions += [(verdict.evidence, verdict.answer)] if verdict else []
+        opinions = [Opinion(seen.verdict.answer, seen.verdict.masses, seen.verdict.masses)] if seen else []
+        opinions += [Opinion(verdict.answer, verdict.claim, verdict.evidence)] if verdict else []
         return Both(verdict, fuse(*opinions)) if opinions else None
 
 
@@ -37,9 +37,9 @@ SIGNAL = Signal[Both](
     families=frozenset({Family.EXPRESSION, Family.VOICE}),
     method="The voice was classified by Bayes and an SVM, discounted by its reliability, and combined with the face.",
     columns={
-        Column("voice_expression", "What the utterance sounds like so far, written as expression is."): (
-            lambda both: label_of(both.voice.answer) if both.voice else None
-        ),
+        Column(
+            "voice_expression", "What the utterance sounds like so far, written as expression is.", is_of_face=False
+        ): (lambda both: label_of(both.voice.answer) if both.voice else None),
         replace(voice.AROUSAL, title="Arousal", levels=("active", "passive", "active|passive")): (
             lambda both: both.voice.arousal if both.voice else None
         ),
@@ -52,7 +52,7 @@ SIGNAL = Signal[Both](
             )
             for position, name in enumerate(EXPRESSIONS)
         },
-        Column("both_conflict", "As conflict, and higher where face and voice disagree.", 4, is_of_face=False): (
+        Column("both_conflict", "How far face and voice contradict each other, from 0 to 1. Empty without both.", 4): (
             lambda both: both.fused.conflict
         ),
     },

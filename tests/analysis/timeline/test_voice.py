@@ -1,10 +1,13 @@
 """Speech, the voice, and face and voice together, from real clips."""
 
+import wave
+
 import numpy as np
 import pytest
 
 from analysis.belief import consonant, discount
-from analysis.expression.fusion import fuse
+from analysis.errors import MienError
+from analysis.expression.fusion import Opinion, fuse
 from analysis.expression.labels import ANGER, EVERYTHING, SADNESS, SMILE
 from analysis.expression.models import load_model
 from analysis.expression.speech import LipWatcher, Speech
@@ -106,12 +109,34 @@ def test_a_session_without_expression_has_speech_and_prosody_but_no_class(clips)
     assert set(passage.readings.texts) == {"status"}
 
 
-def test_a_voice_settles_the_faces_doubt_and_disagreement_is_conflict():
-    def voice(*chances):
-        return discount(consonant(chances), 0.9, EVERYTHING)
+def test_a_sound_that_cannot_be_used_is_refused_for_its_own_fault(tmp_path):
+    with wave.open(str(tmp_path / "coarse.wav"), "wb") as file:
+        file.setparams((1, 2, 4000, 0, "NONE", ""))
+        file.writeframes(bytes(8000))
+    with pytest.raises(MienError, match="4000 Hz"):
+        log_of(tmp_path / "coarse.wav")
 
-    angry = (voice(0, 0, 0, 0, 1, 0, 0), ANGER)
-    settled = fuse((consonant([0, 0, 0, 0, 0.5, 0.5, 0]), ANGER | SADNESS), angry)
+
+def opinion(answer, masses, reliability=1.0):
+    return Opinion(answer, masses, discount(masses, reliability, EVERYTHING))
+
+
+def test_a_voice_settles_the_faces_doubt():
+    face = opinion(ANGER | SADNESS, consonant([0, 0, 0, 0, 0.5, 0.5, 0]))
+    settled = fuse(face, opinion(ANGER, {ANGER: 1.0}, 0.9))
     assert (settled.answer, settled.conflict) == (ANGER, 0)
-    disputed = fuse(({SMILE: 1.0}, SMILE), angry)
-    assert (disputed.answer, disputed.conflict) == (SMILE | ANGER, pytest.approx(0.9))
+
+
+def test_a_contradiction_is_conflict_however_little_the_voice_weighs():
+    disputed = fuse(opinion(SMILE, {SMILE: 1.0}), opinion(ANGER, {ANGER: 1.0}, 0.3))
+    assert (disputed.answer, disputed.conflict) == (SMILE | ANGER, 1)
+
+
+def test_a_smile_with_a_voice_that_sounds_angry_is_in_conflict_and_a_calm_speaker_is_not(clips):
+    calm, happy = (read(log).readings for log in clips.values())
+    answers = np.array([happy.texts[name] for name in ("expression", "voice_expression", "both_expression")])
+    is_disputed = (answers[0] == "smile") & (answers[1] == "anger")
+    assert np.median(happy.numbers["both_conflict"][is_disputed]) > 0.5
+    assert answers[2, is_disputed][-1] == "smile|anger"
+    assert np.isnan(happy.numbers["both_conflict"][answers[1] == ""]).all()
+    assert np.nanmedian(calm.numbers["both_conflict"]) < 0.5

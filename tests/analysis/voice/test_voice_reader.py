@@ -79,6 +79,15 @@ def test_the_state_follows_the_speech():
     assert reader.at(5) is None
 
 
+@pytest.mark.parametrize(("leap_s", "highest_hz"), [(0.06, 170), (0.3, 340)])
+def test_a_leap_of_an_octave_is_reported_only_if_it_lasts(leap_s, highest_hz):
+    rows = np.concatenate([rows for _, rows in runs_of(silence(0.3), sentence(2.2))])
+    rows[120 : 120 + round(100 * leap_s), 0] *= 2
+    reader = fed([(0.0, rows)])
+    pitches_hz = [reader.at(step / 100).pitch_hz or 0 for step in range(50, 200)]
+    assert max(pitches_hz) == pytest.approx(highest_hz, rel=0.15)
+
+
 def test_unbroken_speech_is_cut_into_adjoining_parts():
     found = spans(runs_of(silence(1), sentence(40)))
     assert np.ptp(found, axis=1).max() <= 15.1
