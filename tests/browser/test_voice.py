@@ -1,4 +1,5 @@
 import json
+import re
 import wave
 
 import numpy as np
@@ -194,3 +195,12 @@ def test_an_uploaded_sound_with_a_calm_voice_as_its_neutral_shows_the_voice(serv
     page.locator("#lanes").press("Shift+ArrowRight")
     expect(voice(page)).to_contain_text("(active)")
     expect(page.locator("[data-show=both]")).to_contain_text("by the voice alone")
+    expect(page.locator("#lane-choices label")).to_contain_text(["Voice", "Utterances", "Pitch"])
+    expect(page.locator("#lane-choices")).not_to_contain_text("Head pose")
+    expect(page.locator("#episodes")).to_contain_text(
+        re.compile(r"pitch median [\d.]+ Hz.*speech rate [\d.]+ a second")
+    )
+    expect(page.get_by_label("Neutral", exact=True)).to_have_count(0)
+    page.get_by_role("button", name="Read again").click()
+    expect(page.locator("#timelines tbody tr")).to_have_count(2)
+    expect(page.locator("#own-voice")).to_contain_text("read against the speaker")

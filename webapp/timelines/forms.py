@@ -120,12 +120,14 @@ class ReadAgainForm(forms.Form):
     end_s = SecondsField(label="To (s)", required=False)
 
     def __init__(self, data: Any, timeline: Timeline, offered: Sequence[StoredModel]) -> None:
-        super().__init__(data, initial={"model": timeline.model_id}, prefix="again", label_suffix="")
+        is_sound = timeline.session.origin == Session.Origin.SOUND
+        current = timeline.voice_model_id if is_sound else timeline.model_id
+        super().__init__(data, initial={"model": current}, prefix="again", label_suffix="")
         self._timeline = timeline
         self._models = {
             model.digest: model
             for model in (timeline.model, *offered, timeline.voice_model)
-            if model and (timeline.session.has_voice or not model.is_for_voice)
+            if model and (timeline.session.has_voice if model.is_for_voice else not is_sound)
         }
         neutrals = [("same", "The same")]
         if timeline.session.origin != Session.Origin.PICTURE:
@@ -137,6 +139,8 @@ class ReadAgainForm(forms.Form):
         )
         self.fields["neutral"] = forms.ChoiceField(choices=neutrals)
         self.order_fields(["model", "neutral"])
+        if is_sound:
+            self.fields = {"model": self.fields["model"]}
 
     def clean(self) -> None:
         values = self.cleaned_data
@@ -150,8 +154,7 @@ class ReadAgainForm(forms.Form):
 
     def choice(self) -> tuple[StoredModel, NeutralWish]:
         values = self.cleaned_data
-        wishes: dict[str, NeutralWish] = {
-            "span": [values["start_s"], values["end_s"]],
-            "same": same_neutral_as(self._timeline),
-        }
-        return self._models[values["model"]], wishes.get(values["neutral"], values["neutral"])
+        model, neutral = self._models[values["model"]], values.get("neutral", "same")
+        if neutral == "span":
+            return model, [values["start_s"], values["end_s"]]
+        return model, same_neutral_as(self._timeline) if neutral == "same" else neutral

@@ -6,7 +6,10 @@ import { labelOf } from "./lane-kinds.js";
 import { review } from "./server.js";
 
 const PAGE_ROWS = 200;
+const MOST_OPEN_DETAILS = 6;
 const LISTED_ELSEWHERE = ["note", "correction", "marker"];
+/** @type {Record<string, string>} by the ending of a detail's name */
+const UNITS = { hz: "Hz", st: "semitones", db: "dB", st_per_s: "semitones/s", db_per_s: "dB/s", per_s: "a second" };
 
 export function listEvents() {
   const body = find("#episodes tbody", HTMLTableSectionElement);
@@ -52,11 +55,19 @@ function rowOf(event) {
   const details = Object.entries(event.details).filter(([, value]) => typeof value === "number");
   row.insertCell().append(goButton(event.onset_s));
   row.append(
-    withText("td", labelOf(event)),
+    withText("td", labelOf(event) + (event.details.arousal ? ` (${plain(event.details.arousal)})` : "")),
     Object.assign(withText("td", lengthInWords(event.duration_s)), { className: "number" }),
-    Object.assign(withText("td", details.map(detailInWords).join(", ")), { className: "muted" }),
+    detailsCell(details.map(detailInWords)),
   );
   return row;
+}
+
+/** @param {string[]} phrases */
+function detailsCell(phrases) {
+  const cell = Object.assign(document.createElement("td"), { className: "muted" });
+  if (phrases.length <= MOST_OPEN_DETAILS) cell.append(phrases.join(", "));
+  else cell.appendChild(document.createElement("details")).append(withText("summary", "Show"), phrases.join(", "));
+  return cell;
 }
 
 /** @param {number} seconds */
@@ -67,9 +78,10 @@ function lengthInWords(seconds) {
 /** @param {[string, number]} detail whose name ends in its unit, if it has one */
 function detailInWords([name, value]) {
   if (name === "apex_s") return `apex at ${clock(value)}`;
-  const [, stem, unit] = name.match(/^(.*)_(s|px|deg)$/) ?? [];
+  const [, stem, unit] = name.match(/^(.*?)_((?:st_|db_)?per_s|s|px|deg|hz|st|db)$/) ?? [];
   if (unit === "s") return `${plain(stem)} ${lengthInWords(value)}`;
   if (unit === "px") return `${plain(stem)} ${Math.round(value)} px`;
   if (unit === "deg") return `${plain(stem)} ${value.toFixed(1)}°`;
+  if (unit) return `${plain(stem)} ${Number(value.toFixed(1))} ${UNITS[unit]}`;
   return `${plain(name)} ${Number(value.toFixed(2))}`;
 }

@@ -1,6 +1,6 @@
 /** The three kinds of lane. Which lanes there are follows from the timeline's declarations alone. */
 
-import { pageData } from "../../common/dom.js";
+import { find, pageData } from "../../common/dom.js";
 import { colour, fillFor, laneFills } from "../../common/palette.js";
 import { plain } from "../../common/words.js";
 import { drawRuns, drawTag, xOf } from "../strip.js";
@@ -23,19 +23,24 @@ import { review } from "./server.js";
  * @property {(timeS: number, toleranceS: number) => TimedEvent | undefined} [eventAt]
  */
 
-// The frame's status stands in for an empty cell, and "ok" would read as a value.
+// The frame's status stands in for an empty cell, but "ok" would read as a value, and none explains a silence.
 const NOT_MEASURED = "not_measured";
+const { origin, heard = "" } = find("#lanes", HTMLElement).dataset;
+
+/** @param {string[]} columns */
+const needsFace = (columns) => !heard.split(" ").includes(columns[0]);
 
 /** @returns {Lane[]} labels first, then the kinds of event that occur, then curves */
 export function declaredLanes() {
   const isText = (/** @type {{columns: string[]}} */ lane) => review.text_columns.includes(lane.columns[0]);
+  const lanes = review.lanes.filter((lane) => origin !== "sound" || !needsFace(lane.columns));
   const events = Object.entries(review.event_kinds)
     .map(([kind, title]) => ({ title, events: review.events.filter((event) => event.kind === kind) }))
     .filter((each) => each.events.length);
   return [
-    ...review.lanes.filter(isText).map(labelLane),
+    ...lanes.filter(isText).map(labelLane),
     ...events.map((each) => eventLane(each.title, each.events)),
-    ...review.lanes.filter((lane) => !isText(lane)).map(curveLane),
+    ...lanes.filter((lane) => !isText(lane)).map(curveLane),
   ];
 }
 
@@ -53,10 +58,14 @@ export function labelOf({ kind, label }) {
  */
 function labelLane({ title, columns, is_shown: isShown }) {
   const height = 34;
-  const fills = laneFills([NOT_MEASURED, ...Object.keys(pageData("statuses"))]);
+  const statuses = Object.keys(pageData("statuses"));
+  const fills = laneFills([NOT_MEASURED, ...statuses]);
+  const noReasons = needsFace(columns) ? ["ok"] : ["ok", ...statuses];
   /** @type {(curves: Curves) => import("../strip.js").Run[]} */
   const runsOf = (curves) =>
-    (curves.visible?.runs[columns[0]] ?? []).map((run) => (run[2] === "ok" ? [run[0], run[1], NOT_MEASURED] : run));
+    (curves.visible?.runs[columns[0]] ?? []).map((run) =>
+      noReasons.includes(run[2]) ? [run[0], run[1], NOT_MEASURED] : run,
+    );
   return {
     title,
     columns,
