@@ -47,7 +47,7 @@ def main() -> None:
         for _ in range(_ROUNDS):
             likeness = np.array([facs_index(target, base[case]) for case in page])
             felt = GRADES[0] + (GRADES[-1] - GRADES[0]) * likeness + random.normal(0, options.noise, len(page))
-            best = page[felt.argmax()]
+            best = page[int(felt.argmax())]
             rounds.append(dict(zip(page, np.rint(felt).clip(GRADES[0], GRADES[-1]).astype(int).tolist(), strict=True)))
             page = search.next_page(rounds)
             if not breeds:

@@ -25,8 +25,8 @@ class PictureForm(forms.Form):
         subjects = Subject.objects.visible_to(visitor).taking_part()
         self.fields["subject"] = forms.ModelChoiceField(subjects, required=False, empty_label="Not a subject")
 
-    def clean_picture(self) -> UploadedFile:
-        picture: UploadedFile = self.cleaned_data["picture"]
+    def clean_picture(self) -> "UploadedFile[bytes]":
+        picture: UploadedFile[bytes] = self.cleaned_data["picture"]
         if (picture.size or 0) > MAX_PICTURE_MB * 1e6:
             raise forms.ValidationError(f"It is larger than {MAX_PICTURE_MB} MB.")
         return picture
@@ -36,7 +36,8 @@ class StartForm(forms.Form):
     at_random = forms.BooleanField(label="Start at random, not from the automatic estimate", required=False)
 
     def __init__(self, visitor: Visitor, *data: Any) -> None:
-        super().__init__(*data, label_suffix="")
+        super().__init__(*data)
+        self.label_suffix = ""
         self.fields["dataset"] = forms.ModelChoiceField(
             datasets_for(visitor), label="Compare with", required=False, empty_label="Built-in drawings"
         )
@@ -46,7 +47,8 @@ class UnitsForm(forms.Form):
     """A choice for each named unit, and for any other that the accepted case has."""
 
     def __init__(self, draft: Code, *data: Any) -> None:
-        super().__init__(*data, label_suffix="")
+        super().__init__(*data)
+        self.label_suffix = ""
         for unit in sorted(UNITS.keys() | draft.units):
             sides = "L" * (unit in draft.left) + "R" * (unit in draft.right)
             has_sides = len(sides) == 1 or unit not in UNITS or UNITS[unit].has_sides

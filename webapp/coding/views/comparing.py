@@ -25,7 +25,7 @@ from webapp.coding.pictures import Portrait, can_be_shown, neutral_of, portrait_
 def item_page(request: Request, item_id: UUID) -> HttpResponse:
     item = _get_item(request, item_id)
     coding = item.codings.by(request.visitor).first()
-    context = {
+    context: dict[str, object] = {
         "item": item,
         "coding": coding,
         "can_be_shown": can_be_shown(item),
