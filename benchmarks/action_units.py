@@ -3,6 +3,7 @@
 import time
 from argparse import ArgumentParser
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from analysis.evaluation.folder import face_in
 from analysis.expression.models import load_model
 from analysis.face.locators import get_locator
 from analysis.face.picture import Picture
-from analysis.face.shape import shape_of
+from analysis.face.shape import Shape, shape_of
 from analysis.face.tracker import Tracker
 from analysis.media.video import Video
 from analysis.timeline.interpreter import Interpreter
@@ -58,7 +59,7 @@ def _photographs(london_dir: Path) -> None:
         for label in ("smile", "neutral")
     )
     nothing = [None] * len(rests)
-    cases = {
+    cases: dict[str, tuple[list[Shape], Sequence[Shape | None]]] = {
         "Smiles beside their neutral": (smiles, rests),
         "Lone smiles": (smiles, nothing),
         "Lone neutrals": (rests, nothing),

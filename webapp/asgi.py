@@ -11,6 +11,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
 pages = get_asgi_application()
 
 from webapp.capture.consumer import CaptureConsumer  # noqa: E402 (models can be imported only now)
+from webapp.studies.consumer import ParticipantConsumer  # noqa: E402
 
 
 class Refusal(AsyncWebsocketConsumer):  # type: ignore[misc]
@@ -19,6 +20,10 @@ class Refusal(AsyncWebsocketConsumer):  # type: ignore[misc]
 
 
 sockets = URLRouter(
-    [path("record/<uuid:session_id>/socket", CaptureConsumer.as_asgi()), re_path("", Refusal.as_asgi())]
+    [
+        path("record/<uuid:session_id>/socket", CaptureConsumer.as_asgi()),
+        path("take-part/<slug:key>/socket", ParticipantConsumer.as_asgi()),
+        re_path("", Refusal.as_asgi()),
+    ]
 )
 application = ProtocolTypeRouter({"http": pages, "websocket": sockets})

@@ -28,7 +28,6 @@ BEHIND_PROXY: bool = env.bool("MIEN_BEHIND_PROXY", default=False)
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BEHIND_PROXY or env.bool("MIEN_HTTPS", default=False)
 if BEHIND_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    AXES_CLIENT_IP_CALLABLE = "webapp.accounts.visitor.forwarded_address"
     SECURE_SSL_REDIRECT = True
     SECURE_REDIRECT_EXEMPT = [r"^health/$"]  # asked from inside, past the proxy
     SECURE_HSTS_SECONDS = 30 * 24 * 3600  # browsers' preload lists want a year, so no name gets on one by accident
@@ -51,6 +50,7 @@ INSTALLED_APPS = [
     "webapp.datasets",
     "webapp.fitting",
     "webapp.coding",
+    "webapp.studies",
     "webapp.api",
 ]
 MIDDLEWARE = [
@@ -125,6 +125,7 @@ LOGIN_URL = "accounts:sign_in"
 LOGIN_REDIRECT_URL = "timelines:list"
 LOGOUT_REDIRECT_URL = "capture:home"
 AXES_FAILURE_LIMIT = 5
+AXES_CLIENT_IP_CALLABLE = "webapp.accounts.visitor.client_address"
 AXES_COOLOFF_TIME = timedelta(minutes=5)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = True
@@ -138,6 +139,8 @@ GUEST_COOKIE_NAME = f"mien_guest_{_INSTALLATION}"
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
+        "img-src": [SELF, "blob:", "data:"],  # stimuli that were loaded beforehand, and the stages of methods
+        "media-src": [SELF, "blob:"],
         "base-uri": [NONE],
         "form-action": [SELF],
         "frame-ancestors": [NONE],

@@ -3,6 +3,7 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("webapp.capture.urls")),
     path("", include("webapp.status.urls")),
+    path("", include("webapp.studies.urls")),
     path("accounts/", include("webapp.accounts.urls")),
     path("sessions/", include("webapp.timelines.urls")),
     path("subjects/", include("webapp.subjects.urls")),

@@ -29,7 +29,7 @@ class Solver:
     def solve(self, change: Shape) -> Array:
         """Return a row of left and right for each of SOLVED, where 1 is the whole of its shape."""
         weights, _ = nnls(self.triangle, self.projection.dot(change.ravel()) - self.penalty)
-        return np.maximum(self.tally.dot(weights), 0).reshape(-1, 2)
+        return np.asarray(np.maximum(self.tally.dot(weights), 0)).reshape(-1, 2)
 
     def to_data(self) -> Data:
         return {name: to_plain(np.round(getattr(self, name), 4)) for name in self.__match_args__}

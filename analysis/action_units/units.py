@@ -62,7 +62,8 @@ class Code:
         >>> str(Code.parse("AU25 + 1b+L12")), str(Code.parse("0"))
         ('1+L12+25', '0')
         """
-        left, right = set(), set()
+        left: set[int] = set()
+        right: set[int] = set()
         for part in () if text.strip().upper() in ("0", "AU0") else re.split("[+,;]", text):
             if not (action := _ACTION.fullmatch(part.strip())):
                 raise MienError(f"{text!r:.60} is not a FACS code such as 1+2+25, L12, or 0 for no action.")

@@ -19,8 +19,8 @@ from analysis.timeline.log_format import decode_log, encode_log
 from analysis.timeline.neutrals import chosen_neutral, found_neutral
 from analysis.timeline.observing import Footage, observe_still
 from analysis.timeline.readings import Readings
-from analysis.timeline.signal import Basis, Family
-from analysis.timeline.signals import WITHOUT_SOUND, signals_of
+from analysis.timeline.signal import Basis
+from analysis.timeline.signals import WITH_SOUND, WITHOUT_SOUND, signals_of
 from analysis.timeline.spool import Spool
 from analysis.voice.models import load_voice_model
 from analysis.voice.statistics import OwnVoice
@@ -83,7 +83,7 @@ class FileAnalyser:
         return wish if isinstance(wish, Neutral) else found_neutral(_records(log), self.model)
 
     def _read(self, file: Input, log: Spool, basis: Basis, damage: str | None, folder: Path) -> AnalysedFile:
-        interpreter = Interpreter(basis, signals_of(tuple(Family) if basis.voice_model else WITHOUT_SOUND))
+        interpreter = Interpreter(basis, signals_of(WITH_SOUND if basis.voice_model else WITHOUT_SOUND))
         layout = interpreter.layout
         events: list[Event] = []
 

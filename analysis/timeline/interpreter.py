@@ -81,18 +81,17 @@ class Interpreter:
                 self.basis = replace(self.basis, calibration=calibration)
             case Interruption(cause=cause):
                 self._gap_cause = self._gap_cause or cause
-                self.interrupt()
+                self._interrupt()
             case Stop(time_s):
                 self._advance_to(time_s)
         for reader in self._readers.values():
             reader.hear(record)
         return None
 
-    def interrupt(self) -> None:
-        """Close every open event, as at the end of the log."""
+    def finish(self) -> None:
+        """Close every open event, at the end of the log."""
         for reader in self._readers.values():
-            reader.interrupt()
-        self._collect_events()
+            reader.finish()
 
     def take(self) -> Passage:
         """Return what has been read since the last call."""
@@ -106,7 +105,7 @@ class Interpreter:
             self.feed(record)
             if len(self._rows) >= rows_per_passage:
                 yield self.take()
-        self.interrupt()
+        self.finish()
         yield self.take()
 
     @property
@@ -114,6 +113,11 @@ class Interpreter:
         """A new interpreter that is fed the log from this time on ends up in the same state as this one."""
         times_s = [self._last_frame_s, *(reader.remembers_from_s for reader in self._readers.values())]
         return min((time_s for time_s in times_s if time_s is not None), default=0.0)
+
+    def _interrupt(self) -> None:
+        for reader in self._readers.values():
+            reader.interrupt()
+        self._collect_events()
 
     def _start_afresh(self) -> None:
         for signal, reader in self._readers.items():
@@ -149,7 +153,7 @@ class Interpreter:
             return 0.0
         if cause is None and time_s - last_s <= LONGEST_INTERVAL_S:
             return round(time_s, 4) - round(last_s, 4)  # so that the intervals add up to the times as exported
-        self.interrupt()
+        self._interrupt()
         self._events.append(Event(GAP.name, last_s, time_s - last_s, (cause or GapCause.NO_FRAMES).value))
         return 0.0
 

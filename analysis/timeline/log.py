@@ -64,6 +64,27 @@ class CalibrationChoice:
     calibration: Calibration | None  # None ends the one before, as when the window changes
 
 
+class Action(StrEnum):
+    STIMULUS = "stimulus"  # these two begin an item
+    STEP = "step"
+    HOLD = "hold"
+    GO_ON = "go_on"
+    END = "end"
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """Something that a study's page did."""
+
+    time_s: float  # its place in the log: the time of a frame beside it
+    at_s: float  # when it happened
+    action: Action
+    item: int
+    label: str = ""
+    answer: int | None = None
+    rectangle_px: tuple[float, ...] = ()  # left, top, width and height of what is shown
+
+
 @dataclass(frozen=True, slots=True)
 class Interruption:
     """No frames follow for a while. The next frame ends the gap."""
@@ -79,4 +100,4 @@ class Stop:
     time_s: float
 
 
-Record = Frame | Sound | VoiceChoice | NeutralChoice | CalibrationChoice | Interruption | Stop
+Record = Frame | Sound | VoiceChoice | NeutralChoice | CalibrationChoice | Cue | Interruption | Stop

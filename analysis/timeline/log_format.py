@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 import msgpack
@@ -14,7 +14,9 @@ from analysis.eyes.calibration import Calibration
 from analysis.face.landmarks import LANDMARK_COUNT, Landmarks
 from analysis.face.observation import Face, Observation, Pose, Quality, Texture
 from analysis.timeline.log import (
+    Action,
     CalibrationChoice,
+    Cue,
     Frame,
     GapCause,
     Interruption,
@@ -89,6 +91,8 @@ def _record_data(record: Record) -> dict[str, Any]:
             return {"type": "neutral", "time_s": time_s, "neutral": neutral and neutral.to_data()}
         case CalibrationChoice(time_s, calibration):
             return {"type": "calibration", "time_s": time_s, "calibration": calibration and calibration.to_data()}
+        case Cue():
+            return {"type": "cue"} | asdict(record)
         case Interruption(time_s, cause):
             return {"type": "interruption", "time_s": time_s, "cause": cause.value}
         case Stop(time_s):
@@ -108,6 +112,9 @@ def _record(data: dict[str, Any], grids: Iterator[Landmarks]) -> Record:
             return NeutralChoice(data["time_s"], data["neutral"] and Neutral.from_data(data["neutral"]))
         case "calibration":
             return CalibrationChoice(data["time_s"], data["calibration"] and Calibration.from_data(data["calibration"]))
+        case "cue":
+            times_s, told = (data["time_s"], data["at_s"]), (data["item"], data["label"], data["answer"])
+            return Cue(*times_s, Action(data["action"]), *told, tuple(data["rectangle_px"]))
         case "interruption":
             return Interruption(data["time_s"], GapCause(data["cause"]))
         case "stop":

@@ -26,6 +26,7 @@ class Family(StrEnum):
     ACTION_UNITS = "action_units"
     EYES = "eyes"
     VOICE = "voice"
+    STIMULI = "stimuli"
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +92,10 @@ class Reader(Generic[T]):
 
     def interrupt(self) -> None:
         """Close open events and forget: what follows, if anything, does not continue what came before."""
+
+    def finish(self) -> None:
+        """Close what is still open at the end of the log."""
+        self.interrupt()
 
     @property
     def remembers_from_s(self) -> float | None:

@@ -1,4 +1,4 @@
-"""The spans that markers define."""
+"""The spans that markers and stimuli define."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
@@ -9,6 +9,7 @@ from analysis.timeline.annotations import MARKER
 from analysis.timeline.interpreter import GAP
 from analysis.timeline.layout import Event
 from analysis.timeline.readings import Readings
+from analysis.timeline.signals.stimuli import STIMULUS
 from analysis.timeline.summary import Summary, Tally
 
 
@@ -21,8 +22,10 @@ class Trial:
 
 
 def trials_of(events: Iterable[Event]) -> list[Trial]:
-    """Return a trial for each marker. One without a duration lasts until the next later marker, or the end."""
-    markers = sorted((event for event in events if event.kind == MARKER.name), key=lambda event: event.onset_s)
+    """Return a trial for each marker and stimulus. One without a duration lasts until a later one, or the end."""
+    markers = sorted(
+        (event for event in events if event.kind in (MARKER.name, STIMULUS.name)), key=lambda event: event.onset_s
+    )
     onsets_s = [*(marker.onset_s for marker in markers), inf]
     return [
         Trial(

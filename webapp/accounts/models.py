@@ -20,13 +20,15 @@ class User(AbstractUser):
 
 
 class Owner(models.Model):
-    """Whom a session belongs to: a user or, without one, the browser that holds this identifier in a cookie."""
+    """Whom a session belongs to: a user, a team, or the browser that holds this identifier in a cookie."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.OneToOneField(User, null=True, on_delete=models.PROTECT)
+    name = models.CharField(max_length=100, blank=True)  # of a team
+    members = models.ManyToManyField("self", symmetrical=False, related_name="teams")
 
     def __str__(self) -> str:
-        return self.user.username if self.user else "Guest"
+        return self.user.username if self.user else self.name or "Guest"
 
 
 class AuditEntry(models.Model):

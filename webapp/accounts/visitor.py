@@ -66,6 +66,10 @@ class Visitor:
     def as_guest(self) -> QuerySet[Owner]:
         return Owner.objects.filter(pk=self.guest_id, user=None) if self.guest_id else Owner.objects.none()
 
+    @property
+    def teams(self) -> QuerySet[Owner]:
+        return Owner.objects.filter(members__in=self.as_owner)
+
     def become_owner(self) -> Owner:
         if self.user:
             return Owner.objects.get_or_create(user=self.user)[0]
@@ -94,6 +98,7 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def forwarded_address(request: HttpRequest) -> str:
-    """The last address is the one that the proxy saw. Those before it are the client's own claims."""
-    return request.headers.get("X-Forwarded-For", request.META["REMOTE_ADDR"]).rpartition(",")[2].strip()
+def client_address(request: HttpRequest) -> str:
+    """Behind a proxy it is the last that is forwarded. Those before it are the client's own claims."""
+    forwarded = request.headers.get("X-Forwarded-For") if settings.BEHIND_PROXY else None
+    return str(forwarded or request.META.get("REMOTE_ADDR", "")).rpartition(",")[2].strip()

@@ -34,8 +34,11 @@ class CaptureConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
-        session_id = self.scope["url_route"]["kwargs"]["session_id"]
-        if not await self._is_admitted(session_id):
+        try:
+            session_id = await in_database_thread(self.find_session)
+        except DatabaseError:  # nobody can be recognised until it is back, and the browser will try again
+            session_id = None
+        if session_id is None:
             await self.close()
             return
         await self.accept()
@@ -67,18 +70,13 @@ class CaptureConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             self._stream.end()
             await self._running
 
-    async def _is_admitted(self, session_id: UUID) -> bool:
-        try:
-            return await in_database_thread(self._may_record, session_id)
-        except DatabaseError:  # nobody can be recognised until it is back, and the browser will try again
-            return False
+    def find_session(self) -> UUID | None:
+        """Return the session that whoever opens this socket may record, if any."""
+        own = Session.objects.owned_by(Visitor.of_socket(self.scope)).filter(recording__isnull=False)
+        return own.filter(pk=self.scope["url_route"]["kwargs"]["session_id"]).values_list("pk", flat=True).first()
 
-    def _may_record(self, session_id: UUID) -> bool:
-        return (
-            Session.objects.owned_by(Visitor.of_socket(self.scope))
-            .filter(pk=session_id, recording__isnull=False)
-            .exists()
-        )
+    def fit_to_tell(self, reply: replies.Reply) -> replies.Reply:
+        return reply
 
     def _take_over(self, session_id: UUID) -> Recorder:
         segment = QueryDict(self.scope["query_string"]).get("segment")
@@ -96,7 +94,7 @@ class CaptureConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     async def _reply(self, batch: list[replies.Reply]) -> None:
         if batch and self._is_open:
-            await self.send(text_data=json.dumps(batch, separators=(",", ":")))
+            await self.send(text_data=json.dumps(list(map(self.fit_to_tell, batch)), separators=(",", ":")))
 
     async def _close_with(self, reply: replies.Reply) -> None:
         await self._reply([reply])

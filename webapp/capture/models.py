@@ -11,7 +11,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from analysis.errors import MienError
-from analysis.timeline.log import CalibrationChoice, GapCause, Interruption, NeutralChoice, Record, VoiceChoice
+from analysis.timeline.log import Record
 from analysis.timeline.log_format import decode_log
 from webapp.accounts.models import Owner
 from webapp.capture.pace import has_room
@@ -50,6 +50,7 @@ class Recording(models.Model):
     acknowledged = models.PositiveIntegerField(default=0)  # how many of the segment's messages are stored
     replay_from_s = models.FloatField(default=0.0)
     choices_chunk = models.BinaryField(null=True)  # those in force, as records of a log
+    asks_for_neutral = models.BooleanField(default=True)  # otherwise the average face stands in
     wants_neutral = models.BooleanField(default=True)
     heard_at = models.DateTimeField(default=timezone.now)
     frames_per_s = models.FloatField(default=0.0)  # these three are its latest `Pace`
@@ -65,11 +66,20 @@ class Recording(models.Model):
 
     @classmethod
     @transaction.atomic
-    def begin(cls, owner: Owner, subject: Subject | None, **fields: object) -> Self:
+    def begin(
+        cls,
+        owner: Owner,
+        subject: Subject | None,
+        *,
+        models: tuple[StoredModel, StoredModel] | None = None,
+        asks_for_neutral: bool = True,
+        **fields: object,
+    ) -> Self:
+        """The models are for the face and the voice, and by default the active ones. Other fields are the session's."""
         session = Session.objects.create(owner=owner, subject=subject, state=Session.State.RECORDING, **fields)
-        session.timeline = Timeline.begin(session, StoredModel.active())
+        session.timeline = Timeline.begin(session, *(models or [StoredModel.active()]))
         session.save()
-        return cls.objects.create(session=session, timeline=session.timeline)
+        return cls.objects.create(session=session, timeline=session.timeline, asks_for_neutral=asks_for_neutral)
 
     @classmethod
     @transaction.atomic
@@ -122,14 +132,7 @@ class Recording(models.Model):
             session.started_at = now
             session.save(update_fields=["started_at"])
         else:
-            # The camera, the light and even the person may have changed since the page was last open.
-            withdrawals: list[Record] = [
-                NeutralChoice(end_s, None),
-                CalibrationChoice(end_s, None),
-                VoiceChoice(end_s, None),
-            ]
-            session.append_to_log([Interruption(end_s, GapCause.PAGE_CLOSED), *withdrawals])
-            self.choices_chunk, self.wants_neutral = None, True
+            self.wants_neutral = True
             self.offset_s = max((now - session.started_at).total_seconds(), end_s)
         self.segment, self.acknowledged = self.segment + 1, 0
 

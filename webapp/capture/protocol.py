@@ -1,14 +1,16 @@
 """The messages that a browser sends. docs/socket.md describes them, and the server's replies."""
 
 import json
+import re
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
 from analysis.errors import MienError
 from analysis.eyes.mappings import MAPPINGS
 from analysis.eyes.screen import Role, Screen, Target
-from analysis.timeline.log import GapCause
+from analysis.timeline.log import Action, Cue, GapCause
 from analysis.voice.features import CONTEXT, HOP
 
 VERSION = 1
@@ -20,6 +22,7 @@ MAX_SAMPLES = 8000
 MAX_TARGETS = 60
 LONGEST_SESSION_S = 24 * 3600
 
+_LABEL = re.compile("[^\0-\x1f\ud800-\udfff]{0,200}")
 _HEADER = struct.Struct("<BBId")  # version, stream, sequence, time_s
 _FRAME = struct.Struct("<7H")  # skipped, left, top, width, height, whole width, whole height
 
@@ -29,6 +32,7 @@ class Stream(IntEnum):
     MARKS = 1
     CALIBRATION = 2
     SOUND = 3
+    CUE = 4
 
 
 class Request(StrEnum):
@@ -86,7 +90,14 @@ class SoundMessage:
     samples: bytes
 
 
-Message = FrameMessage | MarkMessage | CalibrationMessage | SoundMessage
+@dataclass(frozen=True, slots=True)
+class CueMessage:
+    sequence: int
+    time_s: float
+    cue: Cue
+
+
+Message = FrameMessage | MarkMessage | CalibrationMessage | SoundMessage | CueMessage
 
 
 def parse(message: bytes) -> Message:
@@ -99,17 +110,9 @@ def parse(message: bytes) -> Message:
         raise ProtocolError(f"A message is of version {version}, but this server speaks {VERSION}. Reload the page.")
     if not 0 <= time_s <= LONGEST_SESSION_S:
         raise ProtocolError(f"A message's time is {time_s:g} s, but a session runs from 0 to at most 24 hours.")
-    body = message[_HEADER.size :]
-    match stream:
-        case Stream.FRAMES:
-            return _frame(sequence, time_s, body)
-        case Stream.MARKS:
-            return _mark(sequence, time_s, body)
-        case Stream.SOUND:
-            return _sound(sequence, time_s, body)
-        case Stream.CALIBRATION:
-            return _calibration(sequence, time_s, body)
-    raise ProtocolError(f"A message is for stream {stream}, which does not exist.")
+    if stream not in _PARSERS:
+        raise ProtocolError(f"A message is for stream {stream}, which does not exist.")
+    return _PARSERS[stream](sequence, time_s, message[_HEADER.size :])
 
 
 def _frame(sequence: int, time_s: float, body: bytes) -> FrameMessage:
@@ -157,7 +160,30 @@ def _calibration(sequence: int, time_s: float, body: bytes) -> CalibrationMessag
     return CalibrationMessage(sequence, time_s, data["method"], screen, targets)
 
 
+def _cue(sequence: int, time_s: float, body: bytes) -> CueMessage:
+    try:
+        data = {"label": "", "answer": None, "rectangle_px": ()} | json.loads(body)
+        if not (_LABEL.fullmatch(data["label"]) and len(data["rectangle_px"]) in (0, 4)):
+            raise ValueError("its label must be a line of up to 200 characters, and its rectangle four numbers")
+        answer = None if data["answer"] is None else int(_number(data["answer"], 1, 100))
+        rectangle_px = tuple(_number(each, -20_000, 20_000) for each in data["rectangle_px"])
+        item = int(_number(data["item"], 0, 100_000))
+        cue = Cue(time_s, time_s, Action(data["action"]), item, data["label"], answer, rectangle_px)
+    except (KeyError, RecursionError, TypeError, ValueError) as error:
+        raise ProtocolError(f"A cue is malformed: {error!s:.200}.") from error
+    return CueMessage(sequence, time_s, cue)
+
+
 def _number(value: float, least: float, most: float) -> float:
     if not least <= value <= most:
         raise ValueError(f"a number is not from {least:g} to {most:g}")
     return float(value)
+
+
+_PARSERS: dict[int, Callable[[int, float, bytes], Message]] = {
+    Stream.FRAMES: _frame,
+    Stream.MARKS: _mark,
+    Stream.CALIBRATION: _calibration,
+    Stream.SOUND: _sound,
+    Stream.CUE: _cue,
+}

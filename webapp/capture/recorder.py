@@ -15,6 +15,7 @@ from analysis.face.tracker import Trail, follow
 from analysis.timeline.interpreter import Passage
 from analysis.timeline.log import (
     CalibrationChoice,
+    Cue,
     Frame,
     GapCause,
     Interruption,
@@ -80,6 +81,11 @@ class Recorder:
         for record in recording.session.log(recording.replay_from_s):
             self._read(record)
         self._interpreter.take()  # it is stored already
+        if self.sequence == 0 and self._frame_index:
+            # The page has been loaded again. The camera, the light and even the person may have changed.
+            self._log(Interruption(self.time_s, GapCause.PAGE_CLOSED))
+            for withdrawal in (NeutralChoice, CalibrationChoice, VoiceChoice):
+                self._log(withdrawal(self.time_s, None))
 
     @property
     def basis(self) -> Basis:
@@ -90,6 +96,9 @@ class Recorder:
 
     def add_frame(self, message: FrameMessage, observation: Observation | None) -> Reading | None:
         frame = Frame(self._admit(message), self._frame_index, observation, message.skipped)
+        if self.taker and not self.recording.asks_for_neutral:
+            self.taker = None
+            self._log(NeutralChoice(frame.time_s, self._model.population_neutral))
         reading = self._log(frame)
         if self.taker and (neutral := self.taker.offer(frame)):
             self.taker = None
@@ -103,6 +112,11 @@ class Recorder:
         if self.voice_taker and (voice := self.voice_taker.offer(sound)):
             self.voice_taker = None
             self._log(VoiceChoice(self.time_s, voice))
+
+    def add_cue(self, cue: Cue) -> None:
+        """A cue may be of a moment that is still to be shown, so it too leaves the log's clock alone."""
+        self.sequence += 1
+        self._log(replace(cue, time_s=self.time_s, at_s=self.recording.offset_s + cue.at_s))
 
     def add_mark(self, message: MarkMessage) -> None:
         time_s = self._admit(message)
@@ -168,7 +182,7 @@ class Recorder:
     def finish(self) -> None:
         """Store the rest and close the timeline. Unless the user stopped it, the session can still be resumed."""
         self.store(self.take_batch())
-        self._interpreter.interrupt()
+        self._interpreter.finish()
         closing = self._interpreter.take()
         timeline = self.recording.timeline
         digest = timeline.work_out_digest()

@@ -15,6 +15,7 @@ from webapp.capture.protocol import (
     CREDITS,
     WINDOW,
     CalibrationMessage,
+    CueMessage,
     FrameMessage,
     MarkMessage,
     ProtocolError,
@@ -124,7 +125,7 @@ class LiveStream:
         return replies.reading(frame.sequence, self._recorder.add_frame(frame, observation), self._recorder)
 
     def _entry_for(
-        self, message: MarkMessage | CalibrationMessage | SoundMessage
+        self, message: MarkMessage | CalibrationMessage | SoundMessage | CueMessage
     ) -> Callable[[], replies.Reply | None]:
         recorder = self._recorder
         match message:
@@ -132,6 +133,8 @@ class LiveStream:
                 return partial(recorder.add_mark, message)
             case CalibrationMessage():
                 return lambda: replies.calibration(recorder.add_calibration(message))
+            case CueMessage():
+                return partial(recorder.add_cue, message.cue)
             case SoundMessage() if recorder.has_voice:
                 return partial(recorder.add_sound, message.time_s, observe_samples(message))
         raise ProtocolError("This session was started without the microphone.")

@@ -14,8 +14,7 @@ from analysis.media.still import STILL_SUFFIXES
 from analysis.timeline.log import Frame, VoiceChoice
 from analysis.timeline.neutrals import chosen_neutral, found_neutral, neutral_in
 from analysis.timeline.observing import Footage, observe_still
-from analysis.timeline.signal import Family
-from analysis.timeline.signals import WITHOUT_SOUND
+from analysis.timeline.signals import WITH_SOUND, WITHOUT_SOUND
 from analysis.voice.statistics import OwnVoice
 from webapp.capture.models import Submission
 from webapp.jobs.long import Lease, long_job
@@ -115,7 +114,7 @@ def _observe_footage(lease: Lease, session: Session, upload: Upload) -> None:
             lease.report(_OBSERVING_SHARE * footage.progress)
     if not (has_face or footage.has_sound):
         raise MienError(f"No face was found in this video. {footage.damage or ''}".strip())
-    session.damage, session.families = footage.damage or "", list(Family if footage.has_sound else WITHOUT_SOUND)
+    session.damage, session.families = footage.damage or "", list(WITH_SOUND if footage.has_sound else WITHOUT_SOUND)
     with lease.writing():
         session.save(update_fields=["damage", "families"])
 

@@ -8,8 +8,7 @@ from django.views.decorators.http import require_http_methods
 
 from analysis.expression.labels import EXPRESSIONS
 from analysis.face.status import MEANING
-from analysis.timeline.signal import Family
-from analysis.timeline.signals import WITHOUT_SOUND
+from analysis.timeline.signals import WITH_SOUND, WITHOUT_SOUND
 from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
 from webapp.capture.models import Recording
@@ -37,8 +36,8 @@ def record(request: Request) -> HttpResponse:
         context = {"keeps_video": keeps_video, "has_voice": has_voice, "subject": subject}
         return render(request, "capture/record.html", _VOCABULARY | context)
     if not Recording.objects.has_room():
-        return JsonResponse({"error": _NO_ROOM}, status=503, headers={"Retry-After": "60"})
-    families = list(Family if has_voice else WITHOUT_SOUND)
+        return no_room()
+    families = list(WITH_SOUND if has_voice else WITHOUT_SOUND)
     recording = Recording.begin(request.visitor.become_owner(), subject, keeps_video=keeps_video, families=families)
     return JsonResponse(_addresses(recording.session), status=201)
 
@@ -50,6 +49,10 @@ def resume(request: Request, session_id: UUID) -> HttpResponse:
         return redirect(session)
     context = {"addresses": _addresses(session), "keeps_video": session.keeps_video, "has_voice": session.has_voice}
     return render(request, "capture/record.html", _VOCABULARY | context)
+
+
+def no_room() -> HttpResponse:
+    return JsonResponse({"error": _NO_ROOM}, status=503, headers={"Retry-After": "60"})
 
 
 def _addresses(session: Session) -> dict[str, str | None]:

@@ -31,8 +31,10 @@ def begin(request: Request) -> HttpResponse:
     return begun(Upload.begin(request.visitor.become_owner(), **fields))
 
 
-def begun(upload: Upload) -> HttpResponse:
-    return JsonResponse({"id": upload.pk, "url": upload.get_absolute_url(), "part_bytes": PART_BYTES}, status=201)
+def begun(upload: Upload, url: str = "") -> HttpResponse:
+    return JsonResponse(
+        {"id": upload.pk, "url": url or upload.get_absolute_url(), "part_bytes": PART_BYTES}, status=201
+    )
 
 
 @require_http_methods(["PUT", "DELETE"])
@@ -43,6 +45,10 @@ def part_or_cancel(request: Request, upload_id: UUID) -> HttpResponse:
     if request.method == "DELETE":
         own.unclaimed().filter(pk=upload_id).discard()
         return JsonResponse({})
+    return receive_part(request, upload)
+
+
+def receive_part(request: Request, upload: Upload) -> HttpResponse:
     fields, data = checked(PartForm(request.GET)).cleaned_data, request.read(PART_BYTES + 1)
     try:
         upload.receive(fields["offset"], data)

@@ -16,6 +16,9 @@ SILENCE = timedelta(seconds=15)
 
 
 class ClipQuerySet(models.QuerySet["Clip"]):
+    def arriving(self) -> Self:
+        return self.filter(original__size_bytes=None, original__heard_at__gte=timezone.now() - SILENCE)
+
     def due(self) -> Self:
         """Clips with something new to prepare, which are whole or whose browser has gone silent."""
         has_ended = Q(original__size_bytes__isnull=False) | Q(original__heard_at__lt=timezone.now() - SILENCE)

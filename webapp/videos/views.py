@@ -14,6 +14,7 @@ from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
 from webapp.timelines.access import get_session, get_session_to_change
 from webapp.timelines.models import Session
+from webapp.timelines.models.session import SessionQuerySet
 from webapp.uploads.models import Upload
 from webapp.uploads.serving import serve
 from webapp.uploads.views import begun
@@ -29,11 +30,15 @@ class ClipForm(forms.Form):
 
 @require_POST
 @explains_refusals
-@transaction.atomic
 def begin(request: Request, session_id: UUID) -> HttpResponse:
-    """Start a clip of a live session. Only the one who records may."""
-    own = Session.objects.owned_by(request.visitor).select_for_update()
-    session = get_object_or_404(own, pk=session_id, origin=Session.Origin.CAMERA)
+    """Only the one who records may."""
+    return begun(begin_clip(request, Session.objects.owned_by(request.visitor).filter(pk=session_id)))
+
+
+@transaction.atomic
+def begin_clip(request: Request, sessions: SessionQuerySet) -> Upload:
+    """Start a clip of the one live session among these."""
+    session = get_object_or_404(sessions.select_for_update(of=["self"]), origin=Session.Origin.CAMERA)
     if not session.keeps_video:
         raise MienError("This session does not keep video.")
     fields, number = checked(ClipForm(request.POST)).cleaned_data, session.clips.count() + 1
@@ -42,7 +47,7 @@ def begin(request: Request, session_id: UUID) -> HttpResponse:
     original = Upload.begin(session.owner, f"{session.pk}-{number}.{fields['suffix']}", None)
     original.claim()
     session.clips.create(start_s=fields["start_s"], original=original)
-    return begun(original)
+    return original
 
 
 @require_safe

@@ -15,6 +15,7 @@ from analysis.timeline.signals import (
     lids,
     measures,
     speech,
+    stimuli,
     voice,
 )
 
@@ -23,8 +24,10 @@ SIGNALS: tuple[Signal[Any], ...] = (
     *(lids.SIGNAL, direction.SIGNAL, gaze.SIGNAL),
     *(action_units.SIGNAL, action_units.INTENSITY),
     *(voice.SIGNAL, fusion.SIGNAL),
+    stimuli.SIGNAL,
 )
-WITHOUT_SOUND = tuple(family for family in Family if family is not Family.VOICE)
+WITHOUT_SOUND = (Family.EXPRESSION, Family.ACTION_UNITS, Family.EYES)
+WITH_SOUND = (*WITHOUT_SOUND, Family.VOICE)
 
 
 def signals_of(families: Collection[str]) -> list[Signal[Any]]:

@@ -81,6 +81,20 @@ def test_a_smile_cut_by_a_broken_connection_is_still_one_episode(guest, smile):
     assert episodes(assert_replay_equals_what_is_stored()) == ["smile"]
 
 
+def test_an_episode_that_a_reload_cuts_short_is_kept(guest, smile):
+    addresses, middle = guest.begin(), len(smile) - 75
+    first = guest.connect(addresses)
+    first.send(smile[:middle])
+    first.until("acknowledgement", acknowledged=middle)
+    first.socket.close()
+    eventually(Session.objects.filter(state="ready").first)
+
+    second = guest.connect(addresses)
+    second.send(smile[:5])
+    stop(second, 5)
+    assert episodes(assert_replay_equals_what_is_stored()) == ["smile"]
+
+
 def test_frames_that_come_twice_or_out_of_order_are_stored_once_and_in_order(guest):
     connection = guest.connect(guest.begin())
     connection.send(portraits([5, 6, 6, 0, 7, 1, 2, 0, 3, 4, 2]))

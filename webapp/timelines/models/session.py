@@ -35,7 +35,11 @@ class SessionQuerySet(models.QuerySet["Session"]):
     def visible_to(self, visitor: Visitor) -> Self:
         if visitor.is_administrator:
             return self
-        return self.filter(Q(owner__in=visitor.as_owner) | Q(subject__in=Subject.objects.visible_to(visitor)))
+        return self.filter(
+            Q(owner__in=visitor.as_owner)
+            | Q(owner__in=visitor.teams)
+            | Q(subject__in=Subject.objects.visible_to(visitor))
+        )
 
     def changeable_by(self, visitor: Visitor) -> Self:
         """A colleague who shares the subject may look, export and annotate, but not change or delete."""

@@ -55,13 +55,15 @@ class Timeline(models.Model):
         return f"Timeline {self.pk}"
 
     @classmethod
-    def begin(cls, session: Session, model: StoredModel, **fields: bool) -> "Timeline":
-        """The model is for the face or for the voice. The other stays as the session has it, or is the active one."""
+    def begin(cls, session: Session, *chosen: StoredModel, **fields: bool) -> "Timeline":
+        """A model that is not chosen, for the face or the voice, stays as the session has it or is the active one."""
         current = session.timeline
-        if model.is_for_voice:
-            face, voice = current.model if current else StoredModel.active(), model
-        else:
-            face, voice = model, (current and current.voice_model) or StoredModel.active(for_voice=True)
+        known = {
+            each.is_for_voice: each
+            for each in (*((current.model, current.voice_model) if current else ()), *chosen)
+            if each
+        }
+        face, voice = (known.get(each) or StoredModel.active(for_voice=each) for each in (False, True))
         timeline = cls.objects.create(
             session=session,
             model=face,

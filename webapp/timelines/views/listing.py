@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from analysis.expression.labels import EXPRESSIONS
 from analysis.timeline.summary import GROUPS
+from webapp.accounts.models import Owner
 from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
 from webapp.subjects.models import Subject
@@ -60,6 +61,8 @@ def take_over(request: Request) -> HttpResponse:
         Annotation.objects.filter(author__in=guest).update(author=owner)
         owner.subjects.add(*Subject.objects.filter(researchers__in=guest))
         Subject.researchers.through.objects.filter(owner__in=guest).delete()
+        owner.teams.add(*Owner.objects.filter(members__in=guest))
+        Owner.members.through.objects.filter(to_owner__in=guest).delete()
         count = Session.objects.filter(owner__in=guest).update(owner=owner)
         messages.success(request, f"{count} session(s) now belong to your account.")
     return redirect("timelines:list")

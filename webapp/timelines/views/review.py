@@ -91,5 +91,11 @@ def _findings(timeline: Timeline) -> dict[str, Any]:
 
 def _trials(timeline: Timeline) -> dict[str, Any]:
     markers = timeline.session.annotations.filter(kind=Annotation.Kind.MARKER)
-    summaries = summarise_trials(timeline.readings(), [*timeline.events(), *(each.as_event() for each in markers)])
-    return {"trials": [(marker, *each) for marker, each in zip(markers, summaries, strict=True)]}
+    events = [*timeline.events(), *(each.as_event() for each in markers)]
+    by_start = {(each.onset_s, each.label): each for each in markers}
+    trials = summarise_trials(timeline.readings(), events)
+    return {
+        "session": timeline.session,
+        "markers": markers,
+        "trials": [(by_start.get((trial.start_s, trial.label)), trial, summary) for trial, summary in trials],
+    }

@@ -1,0 +1,79 @@
+"""A study's steps, as its members write them."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any, Self
+
+
+class Kind(StrEnum):
+    INSTRUCTION = "instruction"
+    CALIBRATION = "calibration"
+    PICTURE = "picture"
+    VIDEO = "video"
+    SOUND = "sound"
+    RATING = "rating"
+    LISTENING = "listening"
+
+
+STIMULI = (Kind.PICTURE, Kind.VIDEO, Kind.SOUND)
+
+
+class Side(StrEnum):
+    LEFT = "left"
+    RIGHT = "right"
+    BOTH = "both"
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    kind: Kind
+    name: str = ""  # in results and exports
+    condition: str = ""  # only participants in this one get the step
+    text: str = ""  # of an instruction or a question
+    stimulus: str = ""  # the identifier of its file
+    duration_s: float = 0.0  # of a picture or a tone
+    wait_s: float = 0.0  # of blank screen before a stimulus
+
+    # A rating's scale.
+    points: int = 0
+    low: str = ""
+    high: str = ""
+
+    # Listening: each sound is played at each level on each side.
+    frequencies_hz: tuple[float, ...] = ()
+    sounds: tuple[str, ...] = ()
+    levels_db: tuple[float, ...] = ()  # below full scale
+    sides: tuple[str, ...] = ()
+    repeats: int = 0
+    longest_wait_s: float = 0.0
+
+    def to_data(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Self:
+        values: dict[str, Any] = {name: tuple(each) if isinstance(each, list) else each for name, each in data.items()}
+        values["kind"] = Kind(data["kind"])
+        return cls(**values)
+
+
+LISTENING_STEPS = (
+    Step(
+        Kind.INSTRUCTION,
+        text="You will hear sounds from the left, the right or both sides, with silence between them. There is nothing "
+        "to do: sit as you like, facing the screen. Check now that your left loudspeaker or earphone is on your left, "
+        "and leave the volume as it is from here on.",
+    ),
+    Step(
+        Kind.LISTENING,
+        name="tones",
+        frequencies_hz=(500, 1000, 2000, 4000),
+        levels_db=(-60, -45, -30),
+        sides=(Side.LEFT, Side.RIGHT),
+        repeats=2,
+        duration_s=1.0,
+        wait_s=3.0,
+        longest_wait_s=6.0,
+    ),
+)
+"""The ready study of responses to sound (Ferreira, 1.1)."""

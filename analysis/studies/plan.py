@@ -1,0 +1,124 @@
+"""What one participant gets, item by item. It follows from the steps, a condition, a number and a seed."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import groupby, product
+from random import Random
+
+from analysis.studies.design import STIMULI, Kind, Step
+
+SILENT = "silence"
+SILENT_SHARE = 1 / 3  # of a listening step's sounds, is added as silent trials
+
+
+class Order(StrEnum):
+    FIXED = "fixed"
+    COUNTERBALANCED = "counterbalanced"
+    SHUFFLED = "shuffled"
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One thing that the participant's page does. Of kind listening, it is one trial."""
+
+    kind: str
+    name: str = ""
+    text: str = ""
+    stimulus: str = ""
+    duration_s: float = 0.0
+    wait_s: float = 0.0
+    points: int = 0
+    low: str = ""
+    high: str = ""
+    about: str = ""  # the name of the stimulus that a rating follows
+    sound: str = ""  # what a listening trial plays, in words: "1000 Hz", a file's name, or SILENT
+    frequency_hz: float | None = None
+    level_db: float | None = None
+    side: str = ""
+
+
+def plan_for(
+    steps: Sequence[Step], order: Order, *, condition: str, number: int, seed: int, sound_names: Mapping[str, str]
+) -> list[Item]:
+    """`number` counts the participants before this one in the same condition.
+
+    A stimulus moves together with the ratings after it, and never past a step of any other kind.
+    """
+    random = Random(seed)
+    items: list[Item] = []
+    own = [step for step in steps if step.condition in ("", condition)]
+    for can_move, run in groupby(_units(own), key=lambda unit: unit[0].kind in STIMULI):
+        units = list(run)
+        if can_move and order is Order.SHUFFLED:
+            random.shuffle(units)
+        elif can_move and order is Order.COUNTERBALANCED:
+            units = [units[place] for place in balanced_order(len(units), number)]
+        for unit in units:
+            about = unit[0].name if can_move else ""
+            for step in unit:
+                items += _listening(step, random, sound_names) if step.kind is Kind.LISTENING else [_item(step, about)]
+    return items
+
+
+def balanced_order(count: int, number: int) -> list[int]:
+    """Return a row of Williams's Latin square: each item has each place, and follows each other, equally often.
+
+    An odd count needs every row in both directions.
+
+    >>> [balanced_order(4, number) for number in range(2)]
+    [[0, 1, 3, 2], [1, 2, 0, 3]]
+    """
+    row = [((place + 1) // 2 * (1 if place % 2 else -1) + number) % count for place in range(count)]
+    return row[::-1] if count % 2 and number // count % 2 else row
+
+
+def least_filled(counts: Mapping[str, int], seed: int) -> str:
+    """Draw a condition from those with the fewest participants."""
+    return Random(seed).choice([name for name, count in counts.items() if count == min(counts.values())])
+
+
+def trial_count(step: Step) -> int:
+    each_level = (len(step.frequencies_hz) + len(step.sounds)) * len(step.sides)
+    return step.repeats * len(step.levels_db) * (each_level + math.ceil(SILENT_SHARE * each_level))
+
+
+def _units(steps: Sequence[Step]) -> list[list[Step]]:
+    units: list[list[Step]] = []
+    for step in steps:
+        if step.kind is Kind.RATING and units:
+            units[-1].append(step)
+        else:
+            units.append([step])
+    return units
+
+
+def _item(step: Step, about: str) -> Item:
+    shown = (step.kind.value, step.name, step.text, step.stimulus, step.duration_s, step.wait_s)
+    return Item(*shown, step.points, step.low, step.high, about if step.kind is Kind.RATING else "")
+
+
+def _listening(step: Step, random: Random, sound_names: Mapping[str, str]) -> Iterator[Item]:
+    """Each round starts at the lowest level and rises. Sounds, sides, silences and waits are drawn within a level."""
+    tones = [(f"{hz:g} Hz", hz, "") for hz in step.frequencies_hz]
+    sounds = [*tones, *((sound_names[key], None, key) for key in step.sounds)]
+    for _, level_db in product(range(step.repeats), sorted(step.levels_db)):
+        trials = [
+            (f"{name} {side} {level_db:g} dB", name, hz, key, side)
+            for (name, hz, key), side in product(sounds, step.sides)
+        ]
+        trials += [(SILENT, SILENT, None, "", "")] * math.ceil(SILENT_SHARE * len(trials))
+        random.shuffle(trials)
+        for name, sound, frequency_hz, stimulus, side in trials:
+            yield Item(
+                Kind.LISTENING.value,
+                name,
+                stimulus=stimulus,
+                duration_s=step.duration_s,
+                wait_s=round(random.uniform(step.wait_s, step.longest_wait_s), 3),
+                sound=sound,
+                frequency_hz=frequency_hz,
+                level_db=level_db if side else None,
+                side=side,
+            )

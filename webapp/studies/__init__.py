@@ -1,0 +1,1 @@
+"""Studies: building one, taking part in it, and its results."""

@@ -1,0 +1,32 @@
+"""A participant's socket. Their link's key stands in for an account."""
+
+from uuid import UUID
+
+from webapp.capture import replies
+from webapp.capture.consumer import CaptureConsumer
+from webapp.studies.models import Participant
+
+_ALWAYS_TOLD = ("frame", "time_s", "status")
+
+
+class ParticipantConsumer(CaptureConsumer):
+    _gives_feedback = False
+    _told: tuple[bool, ...] = ()
+
+    def find_session(self) -> UUID | None:
+        own = Participant.objects.filter(key=self.scope["url_route"]["kwargs"]["key"])
+        session_id, self._gives_feedback = own.values_list("session", "version__gives_feedback").first() or (
+            None,
+            False,
+        )
+        return session_id
+
+    def fit_to_tell(self, reply: replies.Reply) -> replies.Reply:
+        """Readings are withheld here, since a page cannot be trusted not to look."""
+        if reply["type"] == "welcome":
+            self._told = tuple(self._gives_feedback or name in _ALWAYS_TOLD for name in reply["columns"])
+        if reply["type"] == "reading":
+            return reply | {
+                "cells": [cell if told else None for cell, told in zip(reply["cells"], self._told, strict=True)]
+            }
+        return reply

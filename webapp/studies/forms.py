@@ -1,0 +1,130 @@
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+
+from analysis.timeline.signal import Family
+from webapp.accounts.models import Owner, User
+from webapp.studies.models import Study, Version
+from webapp.subjects.models import LONGEST_CODE, key_of
+from webapp.timelines.models import StoredModel
+
+MOST_CONDITIONS = 20
+MOST_INVITATIONS = 1000
+_SIGNALS = {
+    Family.EXPRESSION.value: "Expression",
+    Family.ACTION_UNITS.value: "Action units",
+    Family.EYES.value: "Eyes: blinks and gaze",
+    Family.VOICE.value: "Voice, from the microphone",
+}
+
+
+class NamesField(forms.CharField):
+    """Names with commas, semicolons or line breaks between them."""
+
+    def __init__(self, most: int, **options: Any) -> None:
+        super().__init__(**options)
+        self._most = most
+
+    def prepare_value(self, value: str | Sequence[str] | None) -> str | None:
+        return value if value is None or isinstance(value, str) else ", ".join(value)
+
+    def clean(self, value: Any) -> list[str]:
+        names = [" ".join(name.split()) for name in re.split("[,;\t\n]", super().clean(value)) if name.strip()]
+        if len(names) > self._most or any(len(name) > LONGEST_CODE for name in names):
+            raise ValidationError(f"Give at most {self._most} names, of up to {LONGEST_CODE} characters each.")
+        if len(set(map(key_of, names))) < len(names):
+            raise ValidationError("A name is given twice.")
+        return names
+
+
+class NewStudyForm(forms.Form):
+    title = forms.CharField(max_length=100)
+    start = forms.ChoiceField(label="Start from", choices=[("blank", "No steps"), ("listening", "Responses to sound")])
+
+
+class DesignForm(forms.ModelForm):  # type: ignore[type-arg]
+    signals = forms.MultipleChoiceField(
+        label="Record", choices=_SIGNALS, widget=forms.CheckboxSelectMultiple, required=False
+    )
+    conditions = NamesField(
+        MOST_CONDITIONS, required=False, help_text="With commas between them. Leave it empty if there is only one."
+    )
+
+    class Meta:
+        model = Version
+        fields = (
+            *("consent_text", "setting", "signals", "keeps_video", "retention_days", "gives_feedback"),
+            *("order", "conditions", "model", "voice_model"),
+        )
+        labels = {"model": "Model of the face", "voice_model": "Model of the voice"}  # noqa: RUF012
+
+    def __init__(self, data: Any, version: Version) -> None:
+        super().__init__(data, instance=version, label_suffix="")
+        offered = [*StoredModel.offered(), version.model, version.voice_model]
+        for name, is_for_voice in (("model", False), ("voice_model", True)):
+            keys = [model.pk for model in offered if model.is_for_voice == is_for_voice]
+            choices = StoredModel.objects.filter(pk__in=keys).defer("data")
+            self.fields[name] = forms.ModelChoiceField(
+                choices, empty_label=None, label=self.fields[name].label, label_suffix=""
+            )
+
+    def clean_consent_text(self) -> str:
+        return str(self.cleaned_data["consent_text"]).replace("\r\n", "\n")
+
+
+class RecruitingForm(forms.ModelForm):  # type: ignore[type-arg]
+    members = NamesField(
+        100, required=False, help_text="User names, with commas between them. They see all its sessions."
+    )
+
+    class Meta:
+        model = Study
+        fields = ("title", "is_open", "quota", "completion_url")
+
+    def __init__(self, data: Any, study: Study) -> None:
+        names = list(study.team.members.exclude(user=None).values_list("user__username", flat=True))
+        super().__init__(data, instance=study, initial={"members": names}, label_suffix="")
+
+    def clean_members(self) -> list[User]:
+        users = list(User.objects.filter(username__in=self.cleaned_data["members"]))
+        if unknown := set(self.cleaned_data["members"]) - {user.username for user in users}:
+            raise ValidationError(f"There is no user called {min(unknown)}.")
+        if not users and not self.instance.team.members.filter(user=None).exists():
+            raise ValidationError("A study needs a member.")
+        return users
+
+    def clean_is_open(self) -> bool:
+        if self.cleaned_data["is_open"] and (problems := self.instance.version.problems):
+            raise ValidationError(f"The study is not ready. {' '.join(problems)}")
+        return bool(self.cleaned_data["is_open"])
+
+    def save(self, commit: bool = True) -> Study:
+        study: Study = super().save()
+        owners = [Owner.objects.get_or_create(user=user)[0].pk for user in self.cleaned_data["members"]]
+        study.team.members.set(Owner.objects.filter(Q(pk__in=owners) | Q(user=None, teams=study.team)))
+        Owner.objects.filter(pk=study.team_id).update(name=study.title)
+        return study
+
+
+class InvitationForm(forms.Form):
+    codes = NamesField(
+        MOST_INVITATIONS,
+        label="Subjects' codes",
+        widget=forms.Textarea({"rows": 2}),
+        help_text="One a line. A new code makes a new subject. Use no names.",
+    )
+    is_for_small_child = forms.BooleanField(
+        label="For a small child",
+        required=False,
+        help_text="A guardian consents; no calibration or relaxed face is asked for.",
+    )
+
+    def __init__(self, data: Any, version: Version) -> None:
+        super().__init__(data, label_suffix="")
+        if version.conditions:
+            choices = [("", "Drawn, in balance"), *((name, name) for name in version.conditions)]
+            self.fields["condition"] = forms.ChoiceField(choices=choices, required=False)

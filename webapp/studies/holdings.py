@@ -1,0 +1,24 @@
+"""A subject's ways through studies. Their sessions and consents are exported with all others."""
+
+from collections.abc import Iterator
+
+from analysis.timeline.export.file import ExportFile, json_parts
+from webapp.subjects.holdings import Holding
+from webapp.subjects.models import Subject
+
+
+def _export(subject: Subject) -> Iterator[ExportFile]:
+    for each in subject.participations.select_related("version__study"):
+        details = {
+            "study": str(each.version.study),
+            "version": each.version.number,
+            "session": each.session_id and str(each.session_id),
+            "consented_at": each.consented_at.isoformat(),
+            "erase_at": each.erase_at.isoformat(),
+            **{name: getattr(each, name) for name in ("condition", "seed", "prolific")},
+            "plan": each.plan_data,
+        }
+        yield ExportFile(f"studies/{each.pk}.json", json_parts(details))
+
+
+Holding(_export)

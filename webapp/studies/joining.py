@@ -1,0 +1,109 @@
+"""From a link and a consent to a participant."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from itertools import count
+from typing import Self
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from analysis.errors import MienError
+from analysis.studies.design import Kind
+from analysis.studies.plan import least_filled
+from webapp.studies.consent import consent_text
+from webapp.studies.models import Invitation, Participant, Study, Version
+from webapp.subjects.models import Subject
+
+RATE_WINDOW = timedelta(hours=1)
+MOST_FROM_AN_ADDRESS = 40  # in that time: a classroom may share one
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    study: Study
+    invitation: Invitation | None
+    condition: str
+
+    @classmethod
+    def with_key(cls, key: str, condition: str) -> Self:
+        if invitation := Invitation.objects.filter(key=key).first():
+            return cls(invitation.study, invitation, invitation.condition)
+        return cls(get_object_or_404(Study, link_key=key), None, condition)
+
+    @property
+    def is_for_small_child(self) -> bool:
+        return bool(self.invitation and self.invitation.is_for_small_child)
+
+    def consent_text(self, version: Version) -> str:
+        return consent_text(version, by_guardian=self.is_for_small_child)
+
+    def check(self, version: Version, prolific: Mapping[str, str]) -> None:
+        """Raise why nobody can join by this link just now."""
+        if not self.study.is_open or version.problems:
+            raise MienError("This study is not taking participants just now.")
+        version.check_condition(self.condition)
+        others = Participant.objects.filter(version__study=self.study)
+        if self.invitation:
+            if self.invitation.subject.is_withdrawn or others.filter(invitation=self.invitation).exists():
+                raise MienError("This link has been used. To carry on, open it in the browser in which you began.")
+        elif others.filter(invitation=None).holding_a_place().count() >= self.study.quota:
+            raise MienError("This study is full. Thank you for your interest.")
+        if prolific.get("PROLIFIC_PID") and others.filter(prolific__PROLIFIC_PID=prolific["PROLIFIC_PID"]).exists():
+            raise MienError("You have begun this study already. To carry on, open the link in the same browser.")
+
+    @transaction.atomic
+    def join(self, agreed_to: str, address: str, prolific: Mapping[str, str]) -> Participant:
+        """`agreed_to` is the digest of the text that was on the page."""
+        self.study.lock()
+        version, now = self.study.version, timezone.now()
+        self.check(version, prolific)
+        text = self.consent_text(version)
+        if agreed_to != digest_of(text):
+            raise MienError("The consent text has just been changed. Please read it again.")
+        address_digest = "" if self.invitation else digest_of(address)
+        recent = Participant.objects.filter(address_digest=address_digest, consented_at__gt=now - RATE_WINDOW)
+        if address_digest and recent.count() >= MOST_FROM_AN_ADDRESS:
+            raise MienError("Too many people have joined from your network. Please try again in an hour.")
+
+        seed = secrets.randbits(31)
+        condition, number = self._place(version, seed)
+        plan = [
+            item
+            for item in version.plan(condition, number, seed)
+            if not (self.is_for_small_child and item.kind == Kind.CALIBRATION)
+        ]
+        subject = (
+            self.invitation.subject if self.invitation else Subject.objects.create(code=f"P-{secrets.token_hex(5)}")
+        )
+        subject.record_consent(timezone.localdate(), f"{self.study}, {str(version).lower()}.\n\n{text}")
+        Version.objects.filter(pk=version.pk).update(has_been_taken=True)
+        return version.participants.create(
+            subject=subject,
+            invitation=self.invitation,
+            is_new_subject=self.invitation is None or self.invitation.is_new_subject,
+            is_small_child=self.is_for_small_child,
+            condition=condition,
+            number=number,
+            seed=seed,
+            consent_text=text,
+            plan_data=[asdict(item) for item in plan],
+            prolific=dict(prolific),
+            address_digest=address_digest,
+            erase_at=now + timedelta(days=version.retention_days),
+        )
+
+    def _place(self, version: Version, seed: int) -> tuple[str, int]:
+        """Return a condition and a row of the counterbalancing. One that somebody has given up is filled first."""
+        places = list(version.participants.holding_a_place().values_list("condition", "number"))
+        counts = {name: sum(each == name for each, _ in places) for name in version.conditions or [""]}
+        condition, taken = self.condition or least_filled(counts, seed), set(places)
+        return condition, next(number for number in count() if (condition, number) not in taken)
+
+
+def digest_of(text: str) -> str:
+    return salted_hmac("studies", text, algorithm="sha256").hexdigest()

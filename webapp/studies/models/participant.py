@@ -1,0 +1,138 @@
+import uuid
+from datetime import timedelta
+from typing import Self
+
+from django.db import models, transaction
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from analysis.studies.plan import Item
+from analysis.timeline.signals.stimuli import COMPLETED, ITEM, STEP, STIMULUS
+from webapp.capture.models import Recording
+from webapp.studies.models.study import Study, Version, new_key
+from webapp.subjects import ledger
+from webapp.subjects.lifecycle import empty_write_ahead_log, erase
+from webapp.subjects.models import Subject
+from webapp.timelines.models import Session, StoredEvent
+
+ABANDONED_AFTER = timedelta(hours=3)
+
+
+class Invitation(models.Model):
+    """A personal link."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="invitations")
+    key = models.CharField(max_length=32, unique=True, default=new_key)
+    subject = models.ForeignKey(Subject, on_delete=models.CASCADE, related_name="invitations")
+    is_new_subject = models.BooleanField()  # made for this study, and so erased with its data
+    condition = models.CharField(max_length=100, blank=True)  # empty for one that is drawn
+    is_for_small_child = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ("subject__key",)
+
+    def __str__(self) -> str:
+        return f"Link of {self.subject}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:join", args=[self.key])
+
+
+class ParticipantQuerySet(models.QuerySet["Participant"]):
+    def holding_a_place(self) -> Self:
+        """Those who count towards quotas and the balance of conditions: finished, or perhaps still at it."""
+        return self.filter(Q(finished_at__isnull=False) | Q(consented_at__gt=timezone.now() - ABANDONED_AFTER))
+
+    def taking_part(self) -> Self:
+        return self.filter(subject__is_withdrawn=False)
+
+
+class Participant(models.Model):
+    """A subject's way through one version of a study, from the moment of consent."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    version = models.ForeignKey(Version, on_delete=models.PROTECT, related_name="participants")
+    subject = models.ForeignKey(Subject, on_delete=models.CASCADE, related_name="participations")
+    invitation = models.OneToOneField(Invitation, null=True, on_delete=models.SET_NULL, related_name="participant")
+    session = models.OneToOneField(Session, null=True, on_delete=models.SET_NULL, related_name="participant")
+    key = models.CharField(max_length=32, unique=True, default=new_key)
+    receipt_key = models.CharField(max_length=32, unique=True, default=new_key)
+    is_new_subject = models.BooleanField()
+    is_small_child = models.BooleanField(default=False)  # a guardian consented
+    condition = models.CharField(max_length=100, blank=True)
+    number = models.PositiveIntegerField()  # which row of a counterbalanced order they have
+    seed = models.PositiveIntegerField()
+    consent_text = models.TextField()
+    plan_data = models.JSONField()
+    prolific = models.JSONField(default=dict)
+    address_digest = models.CharField(max_length=64, blank=True)  # for the rate limit, and only for as long as that
+    consented_at = models.DateTimeField(default=timezone.now)
+    erase_at = models.DateTimeField(db_index=True)
+    finished_at = models.DateTimeField(null=True)
+
+    objects = ParticipantQuerySet.as_manager()
+
+    class Meta:
+        ordering = ("consented_at",)
+
+    def __str__(self) -> str:
+        return str(self.subject)
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:take_part", args=[self.key])
+
+    @property
+    def plan(self) -> list[Item]:
+        return [Item(**data) for data in self.plan_data]
+
+    def completed_items(self) -> set[int]:
+        events = StoredEvent.objects.filter(timeline__current_of=self.session_id, kind__in=(STIMULUS.name, STEP.name))
+        details = events.values_list("details", flat=True) if self.session_id else ()
+        return {each[ITEM.name] for each in details if each[COMPLETED.name]}
+
+    @transaction.atomic
+    def begin_recording(self) -> Session:
+        """Return their session, making it the first time."""
+        self.refresh_from_db(from_queryset=Participant.objects.select_for_update())
+        if self.session is None:
+            version = self.version
+            self.session = Recording.begin(
+                version.study.team,
+                self.subject,
+                models=(version.model, version.voice_model),
+                asks_for_neutral=not self.is_small_child,
+                title=f"{version.study}: {self.subject}",
+                condition=self.condition,
+                families=version.families,
+                keeps_video=version.keeps_video,
+            ).session
+            self.save(update_fields=["session"])
+        return self.session
+
+    @property
+    def is_being_stored(self) -> bool:
+        session = self.session
+        return bool(session and (session.state != Session.State.READY or session.clips.arriving().exists()))
+
+    def finish_if_stored(self) -> bool:
+        """They have finished once every item is done, the recording is closed, and any video has arrived."""
+        is_stored = self.finished_at is None and self.session and not self.is_being_stored
+        if is_stored and self.completed_items() >= set(range(len(self.plan_data))):
+            self.finished_at = timezone.now()
+            self.save(update_fields=["finished_at"])
+        return self.finished_at is not None
+
+    @transaction.atomic
+    def erase(self) -> None:
+        """Erase what the study holds. A subject who is known from elsewhere stays, with their other data."""
+        subject, rows = self.subject, [each for each in (self, self.invitation, self.session) if each]
+        ledger.add(each.pk for each in rows)
+        for each in rows:
+            each.delete()
+        if self.is_new_subject and not (
+            subject.sessions.exists() or subject.invitations.exists() or subject.samples.exists()
+        ):
+            erase(subject)
+        transaction.on_commit(empty_write_ahead_log, robust=True)

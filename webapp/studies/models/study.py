@@ -1,0 +1,191 @@
+import hashlib
+import json
+import secrets
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Self
+
+from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
+from django.db import models, transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from analysis.errors import MienError
+from analysis.studies.design import Kind, Step
+from analysis.studies.plan import Item, Order, plan_for
+from analysis.timeline.signal import Family
+from webapp.accounts.models import Owner
+from webapp.accounts.visitor import Visitor
+from webapp.timelines.models import StoredModel
+
+MOST_PARTICIPANTS = 5000
+
+
+def new_key() -> str:
+    """Return the secret part of a link."""
+    return secrets.token_urlsafe(16)
+
+
+class StudyQuerySet(models.QuerySet["Study"]):
+    def visible_to(self, visitor: Visitor) -> Self:
+        return self if visitor.is_administrator else self.filter(team__in=visitor.teams)
+
+    def with_counts(self) -> Self:
+        joined, finished = (models.Count(f"versions__participants__{name}") for name in ("pk", "finished_at"))
+        return self.annotate(joined=joined, finished=finished).order_by("-created_at")
+
+
+class Study(models.Model):
+    """What can change without changing what participants go through. The rest is in its versions."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    title = models.CharField(max_length=100, help_text="Participants see it.")
+    team = models.OneToOneField(Owner, on_delete=models.PROTECT, related_name="+")  # owns its sessions and files
+    created_at = models.DateTimeField(default=timezone.now)
+
+    is_open = models.BooleanField("Taking participants", default=False)
+    link_key = models.CharField(max_length=32, unique=True, default=new_key)
+    quota = models.PositiveIntegerField(
+        default=50,
+        validators=[MaxValueValidator(MOST_PARTICIPANTS)],
+        help_text="How many may join by the open link. 0 switches it off.",
+    )
+    completion_url = models.URLField(
+        "Completion link",
+        max_length=500,
+        blank=True,
+        validators=[URLValidator(["http", "https"])],
+        help_text="Such as Prolific's. It is given once everything is stored.",
+    )
+
+    objects = StudyQuerySet.as_manager()
+
+    class Meta:
+        ordering = ("-created_at",)
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:study", args=[self.pk])
+
+    @classmethod
+    @transaction.atomic
+    def begin(cls, title: str, founder: Owner, signals: Sequence[str], steps: Sequence[Step] = ()) -> Self:
+        team = Owner.objects.create(name=title)
+        team.members.add(founder)
+        study = cls.objects.create(title=title, team=team)
+        pinned = {"model": StoredModel.active(), "voice_model": StoredModel.active(for_voice=True)}
+        study.versions.create(step_data=[step.to_data() for step in steps], signals=list(signals), **pinned)
+        return study
+
+    @property
+    def version(self) -> "Version":
+        """The one that new participants get."""
+        return self.versions.latest("number")
+
+    def lock(self) -> None:
+        """Joining and editing take turns, so that nobody's version changes under them."""
+        self.refresh_from_db(from_queryset=Study.objects.select_for_update())
+
+    @contextmanager
+    def editing(self) -> Iterator["Version"]:
+        """Give the version to change, and save it: as a new one, if somebody has taken part and it differs."""
+        with transaction.atomic():
+            self.lock()
+            version = self.version
+            before = version.content
+            yield version
+            if version.content != before:
+                if version.has_been_taken:
+                    version.pk, version.number, version.has_been_taken = None, version.number + 1, False
+                version.save()
+
+
+class Version(models.Model):
+    class Setting(models.TextChoices):
+        RESEARCH = "research", "Research, outside work and education"
+        WORKPLACE = "workplace", "A workplace"
+        EDUCATION = "education", "Education"
+
+    study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField(default=1)
+    has_been_taken = models.BooleanField(default=False)
+    consent_text = models.TextField(
+        max_length=50_000,
+        help_text="Who you are, why you ask, and how to reach you. Mien adds what is recorded, and for how long.",
+    )
+    setting = models.CharField(
+        max_length=16,
+        choices=Setting,
+        default=Setting.RESEARCH,
+        help_text="At work and in education the EU AI Act, Article 5(1)(f), forbids inferring emotions, so expression "
+        "and the voice's classes are then neither computed nor shown.",
+    )
+    signals = models.JSONField(blank=True)
+    keeps_video = models.BooleanField("Keep video", default=False)
+    retention_days = models.PositiveIntegerField(
+        "Keep data for (days)", default=365, validators=[MinValueValidator(1), MaxValueValidator(36_500)]
+    )
+    gives_feedback = models.BooleanField("Show participants their readings live", default=False)
+    order = models.CharField(
+        "Order of stimuli", max_length=16, choices=[(x.value, x.title()) for x in Order], default=Order.FIXED.value
+    )
+    conditions = models.JSONField(default=list, blank=True)
+    step_data = models.JSONField(default=list)
+    model = models.ForeignKey(StoredModel, on_delete=models.PROTECT, related_name="+")
+    voice_model = models.ForeignKey(StoredModel, on_delete=models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["study", "number"], name="one_version_a_number"),)
+
+    def __str__(self) -> str:
+        return f"Version {self.number}"
+
+    @property
+    def content(self) -> str:
+        return json.dumps(
+            [field.value_from_object(self) for field in self._meta.concrete_fields], default=str, sort_keys=True
+        )
+
+    @property
+    def steps(self) -> list[Step]:
+        return [Step.from_data(data) for data in self.step_data]
+
+    @steps.setter
+    def steps(self, steps: Sequence[Step]) -> None:
+        self.step_data = [step.to_data() for step in steps]
+
+    @property
+    def steps_digest(self) -> str:
+        return hashlib.sha256(json.dumps(self.step_data, sort_keys=True).encode()).hexdigest()
+
+    @property
+    def families(self) -> list[str]:
+        """The signals that its sessions may have."""
+        is_allowed = self.setting == Version.Setting.RESEARCH
+        return [*(name for name in self.signals if is_allowed or name != Family.EXPRESSION), Family.STIMULI.value]
+
+    def plan(self, condition: str, number: int, seed: int) -> list[Item]:
+        names = {str(key): name for key, name in self.study.stimuli.values_list("pk", "name")}
+        return plan_for(self.steps, Order(self.order), condition=condition, number=number, seed=seed, sound_names=names)
+
+    @property
+    def problems(self) -> list[str]:
+        """What keeps anybody from taking part."""
+        steps = self.steps
+        needs_eyes = any(step.kind in (Kind.CALIBRATION, Kind.LISTENING) for step in steps)
+        strays = {step.condition for step in steps} - {"", *self.conditions}
+        checks = {
+            "It has no consent text.": not self.consent_text,
+            "It has no steps.": not steps,
+            "A calibration or listening step needs the eyes to be recorded.": needs_eyes
+            and Family.EYES not in self.signals,
+            f"A step is for the condition {min(strays, default='')}, which it does not have.": bool(strays),
+        }
+        return [problem for problem, is_so in checks.items() if is_so]
+
+    def check_condition(self, condition: str) -> None:
+        if condition and condition not in self.conditions:
+            raise MienError("This link is for a condition that the study does not have. Ask for a new link.")

@@ -1,0 +1,33 @@
+from django.urls import include, path
+
+from webapp.studies.views import building, recruiting, taking_part
+
+app_name = "studies"
+_of_a_study = [
+    path("", building.study_page, name="study"),
+    path("settings/", building.settings, name="settings"),
+    path("steps/new/<kind>/", building.add_step, name="add_step"),
+    path("steps/<int:place>/", building.edit_step, name="edit_step"),
+    path("steps/<int:place>/move/", building.move_step, name="move_step"),
+    path("files/", building.add_stimulus, name="add_stimulus"),
+    path("files/<uuid:stimulus_id>/", building.stimulus, name="stimulus"),
+    path("preview/", building.preview, name="preview"),
+    path("delete/", building.delete, name="delete"),
+    path("recruiting/", recruiting.recruiting, name="recruiting"),
+    path("recruiting/renew/", recruiting.renew_link, name="renew_link"),
+    path("invitations/", recruiting.invite, name="invite"),
+    path("invitations/<uuid:invitation_id>/revoke/", recruiting.revoke, name="revoke"),
+]
+_of_a_participant = [
+    path("", taking_part.take_part, name="take_part"),
+    path("files/<uuid:stimulus_id>/", taking_part.file, name="file"),
+    path("video/", taking_part.video, name="video"),
+    path("video/<uuid:upload_id>/", taking_part.video_part, name="video_part"),
+]
+urlpatterns = [
+    path("studies/", building.study_list, name="list"),
+    path("studies/<uuid:study_id>/", include(_of_a_study)),
+    path("join/<slug:link_key>/", taking_part.join, name="join"),
+    path("take-part/<slug:key>/", include(_of_a_participant)),
+    path("receipt/<slug:receipt_key>/", taking_part.receipt, name="receipt"),
+]

@@ -1,0 +1,1 @@
+"""The pages of a study, for its members and for its participants."""

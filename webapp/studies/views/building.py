@@ -1,0 +1,190 @@
+"""The pages on which members design a study."""
+
+import secrets
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from analysis.errors import MienError
+from analysis.media.presentable import CONTENT_TYPES
+from analysis.studies.design import LISTENING_STEPS, Kind, Step
+from analysis.studies.plan import trial_count
+from analysis.timeline.signal import Family
+from analysis.timeline.signals import WITHOUT_SOUND
+from webapp.accounts.audit import Action, audit
+from webapp.accounts.refusals import checked, explains_refusals
+from webapp.accounts.visitor import Request
+from webapp.studies.access import get_study
+from webapp.studies.consent import consent_text
+from webapp.studies.forms import DesignForm, NewStudyForm
+from webapp.studies.models import Participant, Stimulus, Study, Version
+from webapp.studies.script import script_of
+from webapp.studies.step_forms import STEP_FORMS
+from webapp.uploads.models import Upload
+from webapp.uploads.serving import serve
+
+_STARTS = {"blank": (WITHOUT_SOUND, ()), "listening": ((Family.EYES,), LISTENING_STEPS)}
+
+
+class _UploadForm(forms.Form):
+    upload = forms.UUIDField()
+
+
+@explains_refusals
+def study_list(request: Request) -> HttpResponse:
+    if request.method == "POST":
+        values = checked(NewStudyForm(request.POST)).cleaned_data
+        return redirect(Study.begin(values["title"], request.visitor.become_owner(), *_STARTS[values["start"]]))
+    studies = Study.objects.visible_to(request.visitor).with_counts()
+    return render(request, "studies/list.html", {"studies": studies, "form": NewStudyForm(label_suffix="")})
+
+
+@require_safe
+def study_page(request: Request, study_id: UUID) -> HttpResponse:
+    study = get_study(request, study_id)
+    version = study.version
+    context = {
+        "study": study,
+        "version": version,
+        "consent": consent_text(version, by_guardian=False),
+        "steps": [(step, STEP_FORMS[step.kind].title, _in_words(step)) for step in version.steps],
+        "step_titles": {kind: form.title for kind, form in STEP_FORMS.items()},
+        "accept": ",".join(CONTENT_TYPES),
+    }
+    return render(request, "studies/design.html", context)
+
+
+def settings(request: Request, study_id: UUID) -> HttpResponse:
+    study = get_study(request, study_id)
+    form = DesignForm(request.POST or None, study.version)
+    if form.is_valid():
+        with study.editing() as version:
+            DesignForm(request.POST, version).full_clean()  # which sets its fields
+        return redirect(study)
+    return render(request, "studies/form.html", {"study": study, "form": form, "title": "Consent and settings"})
+
+
+@explains_refusals
+def add_step(request: Request, study_id: UUID, kind: str) -> HttpResponse:
+    if kind not in STEP_FORMS:
+        raise Http404
+    return _step_page(request, get_study(request, study_id), kind, None)
+
+
+@explains_refusals
+def edit_step(request: Request, study_id: UUID, place: int) -> HttpResponse:
+    study = get_study(request, study_id)
+    return _step_page(request, study, _step_at(study.version, place).kind, place)
+
+
+@require_POST
+@explains_refusals
+def move_step(request: Request, study_id: UUID, place: int) -> HttpResponse:
+    """Up, down, or out of the study."""
+    study = get_study(request, study_id)
+    with study.editing() as version:
+        _check_unchanged(request, version)
+        step, steps = _step_at(version, place), version.steps
+        del steps[place]
+        if (way := request.POST.get("way")) != "out":
+            steps.insert(max(place - 1, 0) if way == "up" else place + 1, step)
+        version.steps = steps
+    return redirect(f"{study.get_absolute_url()}#steps")
+
+
+@require_POST
+@explains_refusals
+def add_stimulus(request: Request, study_id: UUID) -> HttpResponse:
+    study, own = get_study(request, study_id), Upload.objects.filter(owner__in=request.visitor.as_owner)
+    Stimulus.add(study, get_object_or_404(own, pk=checked(_UploadForm(request.POST)).cleaned_data["upload"]))
+    return JsonResponse({}, status=201)
+
+
+@explains_refusals
+def stimulus(request: Request, study_id: UUID, stimulus_id: UUID) -> HttpResponseBase:
+    study = get_study(request, study_id)
+    found = get_object_or_404(study.stimuli, pk=stimulus_id)
+    if request.method != "POST":
+        return serve(request, found.file, found.content_type)
+    with transaction.atomic():
+        study.lock()
+        if found.is_in_use:
+            raise MienError(f"{found} is shown by a step, of this version or an earlier one.")
+        found.delete()
+    return redirect(study)
+
+
+@require_safe
+@explains_refusals
+def preview(request: Request, study_id: UUID) -> HttpResponse:
+    """The participant's steps, with no camera and nothing stored."""
+    study = get_study(request, study_id)
+    version = study.version
+    condition = request.GET.get("condition") or next(iter(version.conditions), "")
+    version.check_condition(condition)
+    plan = version.plan(condition, 0, secrets.randbits(31))
+    script = script_of(version, plan, (), lambda pk: reverse("studies:stimulus", args=[study.pk, pk]))
+    return render(
+        request, "studies/run.html", {"study": study, "script": script | {"is_preview": True, "is_small_child": False}}
+    )
+
+
+@require_POST
+@transaction.atomic
+def delete(request: Request, study_id: UUID) -> HttpResponse:
+    study = get_study(request, study_id)
+    study.lock()
+    for participant in Participant.objects.filter(version__study=study):
+        participant.erase()
+    audit(request.visitor, Action.ERASURE, f"Deleted study {study.pk} with its participants.")
+    study.delete()
+    messages.success(request, "The study is deleted, with its participants' data.")
+    return redirect("studies:list")
+
+
+def _step_page(request: Request, study: Study, kind: str, place: int | None) -> HttpResponse:
+    version = study.version
+    form = STEP_FORMS[kind](request.POST or None, version, None if place is None else _step_at(version, place))
+    if form.is_valid():
+        with study.editing() as version:
+            steps = version.steps
+            if place is None:
+                steps.append(form.step())
+            else:
+                _check_unchanged(request, version)
+                steps[place] = form.step()
+            version.steps = steps
+        return redirect(f"{study.get_absolute_url()}#steps")
+    return render(request, "studies/form.html", {"study": study, "version": version, "form": form, "title": form.title})
+
+
+def _step_at(version: Version, place: int) -> Step:
+    if place >= len(version.step_data):
+        raise Http404
+    return version.steps[place]
+
+
+def _check_unchanged(request: Request, version: Version) -> None:
+    """A step is named by its place, which a colleague or a second click may have given to another."""
+    if request.POST.get("steps_digest") != version.steps_digest:
+        raise MienError("The steps had changed since that page was opened, so nothing was done. Please try again.")
+
+
+def _in_words(step: Step) -> str:
+    match step.kind:
+        case Kind.INSTRUCTION:
+            return step.text
+        case Kind.CALIBRATION:
+            return "Nine points, in full screen"
+        case Kind.RATING:
+            return f"{step.name}: {step.text} 1 is {step.low}, and {step.points} is {step.high}."
+        case Kind.LISTENING:
+            minutes = trial_count(step) * (step.duration_s + (step.wait_s + step.longest_wait_s) / 2) / 60
+            return f"{trial_count(step)} trials, silent ones included, in about {max(minutes, 1):.0f} min"
+    return f"{step.name}, {step.duration_s:.1f} s"
