@@ -10,6 +10,7 @@ urlpatterns = [
     path("datasets/", include("webapp.datasets.urls")),
     path("models/", include("webapp.fitting.urls")),
     path("coding/", include("webapp.coding.urls")),
+    path("methods/", include("webapp.methods.urls")),
     path("api/", include("webapp.api.urls")),
     path("sessions/<uuid:session_id>/video/", include("webapp.videos.urls")),
     path("uploads/", include("webapp.uploads.urls")),

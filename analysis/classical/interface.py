@@ -74,7 +74,7 @@ class Trace:
 UNWATCHED = Trace(is_watched=False)
 
 FaceFinder = Callable[[Pixels, Trace], list[Box]]
-"""Gives the faces, largest first, each as a square from about the middle of the forehead to just under the lips."""
+"""Gives the faces, largest first, each as a square from about the hairline to the chin."""
 
 EyeRegionFinder = Callable[[Pixels, Box, Trace], Pair[Box] | None]
 """Gives a box around each eye of a face."""

@@ -34,9 +34,10 @@ _ALL: tuple[Locator, ...] = (
     *(ClassicalLocator(name, Detail.IRISES, method.run) for name, method in EYE_CENTRE_METHODS.items()),
 )
 LOCATORS = {locator.name: locator for locator in _ALL}
+DEFAULT_LOCATOR = MeshLocator.name
 
 
-def get_locator(name: str = "mesh") -> Locator:
+def get_locator(name: str = DEFAULT_LOCATOR) -> Locator:
     if name not in LOCATORS:
         raise MienError(f"There is no locator called {name!r}. Choose from: {', '.join(LOCATORS)}.")
     return LOCATORS[name]

@@ -1,6 +1,7 @@
 /** The camera: opening it, choosing another, and getting it back when it has been unplugged. */
 
 const LONGEST_SIDE_PX = 1280;
+const PHOTOGRAPH_QUALITY = 0.92;
 const RETRY_MS = 1500;
 
 /** @type {Record<string, string>} */
@@ -65,6 +66,15 @@ export class Camera {
     await this.video.play();
     this.#awaitFrame();
     this.#listener.onOpened();
+  }
+
+  /** @returns {Promise<Blob>} the picture just now, as a JPEG */
+  photograph() {
+    if (!this.stream) throw new Error("The camera was lost. Plug it in again.");
+    const { width, height } = this.size;
+    const canvas = new OffscreenCanvas(width, height);
+    canvas.getContext("2d")?.drawImage(this.video, 0, 0, width, height);
+    return canvas.convertToBlob({ type: "image/jpeg", quality: PHOTOGRAPH_QUALITY });
   }
 
   async choices() {

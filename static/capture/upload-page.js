@@ -110,12 +110,13 @@ form.onsubmit = async (event) => {
   start.disabled = true;
   showText(problem, null);
   const keepsVideo = String(find("#keep", HTMLInputElement).checked);
-  const subject = form.querySelector("select")?.value ?? "";
+  const subject = /** @type {HTMLSelectElement | null} */ (form.querySelector("#subject"))?.value ?? "";
+  const locator = find("[name=locator]", HTMLSelectElement).value;
   try {
     for (const item of await plan([...(files.files ?? [])])) {
       enqueue({
         ...item,
-        details: { ...item.details, subject: item.details.subject || subject, keeps_video: keepsVideo },
+        details: { ...item.details, subject: item.details.subject || subject, keeps_video: keepsVideo, locator },
       });
     }
     form.reset();

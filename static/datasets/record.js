@@ -3,8 +3,6 @@
 import { Camera } from "../capture/camera.js";
 import { csrfHeader, find, setText, showText } from "../common/dom.js";
 
-const JPEG_QUALITY = 0.92;
-
 const who = find("#who", HTMLFormElement);
 const problem = find("#problem", HTMLElement);
 const take = find("#take", HTMLButtonElement);
@@ -71,15 +69,11 @@ function turnTo(step) {
 
 /** @param {HTMLLIElement} step */
 async function send(step) {
-  if (!camera.stream) throw new Error("The camera was lost. Plug it in again.");
-  const { width, height } = camera.size;
-  const canvas = new OffscreenCanvas(width, height);
-  canvas.getContext("2d")?.drawImage(camera.video, 0, 0, width, height);
   const body = new FormData();
   body.set("subject", find("#subject", HTMLInputElement).value);
   body.set("label", step.dataset.label ?? "");
   body.set("replaces", step.dataset.sample ?? "");
-  body.set("picture", await canvas.convertToBlob({ type: "image/jpeg", quality: JPEG_QUALITY }));
+  body.set("picture", await camera.photograph());
   const response = await fetch(location.pathname, { method: "POST", body, headers: csrfHeader() }).catch(() => null);
   const answer = await response?.json().catch(() => null);
   if (!answer?.id) throw new Error(answer?.error ?? "The server did not take the picture. Try again, or reload.");

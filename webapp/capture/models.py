@@ -77,7 +77,7 @@ class Recording(models.Model):
     ) -> Self:
         """The models are for the face and the voice, and by default the active ones. Other fields are the session's."""
         session = Session.objects.create(owner=owner, subject=subject, state=Session.State.RECORDING, **fields)
-        session.timeline = Timeline.begin(session, *(models or [StoredModel.active()]))
+        session.timeline = Timeline.begin(session, *(models or [StoredModel.for_locator(session.locator)]))
         session.save()
         return cls.objects.create(session=session, timeline=session.timeline, asks_for_neutral=asks_for_neutral)
 

@@ -8,7 +8,7 @@ from django.db.models import Q
 from analysis.errors import MienError
 from analysis.expression.models import Model
 from analysis.expression.neutral import Neutral
-from analysis.face.locators import get_locator
+from analysis.face.locators import DEFAULT_LOCATOR, get_locator
 from analysis.media.sound import SOUND_SUFFIXES
 from analysis.media.still import STILL_SUFFIXES
 from analysis.timeline.log import Frame, VoiceChoice
@@ -35,6 +35,7 @@ def submit(
     keeps_video: bool = False,
     subject: Subject | None = None,
     condition: str = "",
+    locator: str = DEFAULT_LOCATOR,
     neutral_span_s: tuple[float, float] | None = None,
     neutral_file: Upload | None = None,
 ) -> Session:
@@ -49,6 +50,7 @@ def submit(
         title=file.name,
         subject=subject,
         condition=condition,
+        locator=locator,
         keeps_video=keeps_video and origin == kinds.VIDEO,
     )
     session.job = analyse_upload.start(session_id=str(session.pk), span_s=neutral_span_s)
@@ -60,7 +62,7 @@ def submit(
 @long_job
 def analyse_upload(lease: Lease, session_id: str, span_s: list[float] | None) -> None:
     submission = Submission.objects.get(session__pk=session_id)
-    session, stored = submission.session, StoredModel.active()
+    session, stored = submission.session, StoredModel.for_locator(submission.session.locator)
     model = stored.load()
     given = submission.neutral_file and neutral_in(
         submission.neutral_file.name, submission.neutral_file.open, get_locator(session.locator), model

@@ -17,6 +17,7 @@ from analysis.timeline.neutrals import check_span
 from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
 from webapp.capture import submissions
+from webapp.capture.forms import LocatorForm
 from webapp.capture.models import Submission
 from webapp.subjects.models import LONGEST_CODE, Subject
 from webapp.timelines.models import Session
@@ -30,7 +31,7 @@ class DetailsForm(forms.Form):
     neutral_end_s = forms.FloatField(required=False)
 
 
-class SubmissionForm(DetailsForm):
+class SubmissionForm(DetailsForm, LocatorForm):
     file = forms.ModelChoiceField(Upload.objects.none())
     neutral_file = forms.ModelChoiceField(Upload.objects.none(), required=False)
     keeps_video = forms.BooleanField(required=False)
@@ -48,6 +49,7 @@ def upload(request: Request) -> HttpResponse:
     context = {
         "accept": ",".join(sorted(SUFFIXES)),
         "subjects": Subject.objects.visible_to(request.visitor).taking_part(),
+        "locator_form": LocatorForm(),
         "max_bytes": MAX_BYTES,
         "pending": [_described(session) for session in pending],
     }
@@ -82,6 +84,7 @@ def submit(request: Request) -> HttpResponse:
         keeps_video=fields["keeps_video"],
         subject=Subject.named(fields["subject"], request.visitor) if fields["subject"] else None,
         condition=fields["condition"],
+        locator=fields["locator"],
         neutral_span_s=span_s,
         neutral_file=fields["neutral_file"],
     )

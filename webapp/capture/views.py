@@ -11,6 +11,7 @@ from analysis.face.status import MEANING
 from analysis.timeline.signals import WITH_SOUND, WITHOUT_SOUND
 from webapp.accounts.refusals import checked, explains_refusals
 from webapp.accounts.visitor import Request
+from webapp.capture.forms import LocatorForm
 from webapp.capture.models import Recording
 from webapp.subjects.forms import SubjectChoiceForm
 from webapp.timelines.models import Session
@@ -21,9 +22,8 @@ _VOCABULARY = {"expressions": EXPRESSIONS, "statuses": MEANING}
 
 @login_not_required
 def home(request: Request) -> HttpResponse:
-    return render(
-        request, "capture/home.html", _VOCABULARY | {"subject_form": SubjectChoiceForm(request.GET, request.visitor)}
-    )
+    forms = {"subject_form": SubjectChoiceForm(request.GET, request.visitor), "locator_form": LocatorForm()}
+    return render(request, "capture/home.html", _VOCABULARY | forms)
 
 
 @require_http_methods(["GET", "POST"])
@@ -38,7 +38,8 @@ def record(request: Request) -> HttpResponse:
     if not Recording.objects.has_room():
         return no_room()
     families = list(WITH_SOUND if has_voice else WITHOUT_SOUND)
-    recording = Recording.begin(request.visitor.become_owner(), subject, keeps_video=keeps_video, families=families)
+    owner, locator = request.visitor.become_owner(), checked(LocatorForm(request.GET)).cleaned_data["locator"]
+    recording = Recording.begin(owner, subject, keeps_video=keeps_video, families=families, locator=locator)
     return JsonResponse(_addresses(recording.session), status=201)
 
 

@@ -6,6 +6,8 @@ from django.db import transaction
 
 from analysis.errors import MienError
 from analysis.expression.neutral import Neutral
+from analysis.face.locators import get_locator
+from analysis.locating import shortfall
 from analysis.timeline.log import NeutralChoice, Record, VoiceChoice
 from analysis.timeline.neutrals import chosen_neutral, found_neutral
 from webapp.jobs.long import Lease, long_job
@@ -58,6 +60,8 @@ def start_reading_again(session: Session, model: StoredModel, wish: NeutralWish)
     session = Session.objects.select_for_update().get(pk=session.pk)
     if session.state != Session.State.READY or (session.job and session.job.is_unfinished):
         raise MienError("This session is still being recorded or read. Try again when that is done.")
+    if not model.is_for_voice and (lack := shortfall(get_locator(session.locator), model.load())):
+        raise MienError(lack)
     if session.job:
         session.job.delete()
     session.job = read_again.start(session_id=str(session.pk), digest=model.digest, wish=wish)

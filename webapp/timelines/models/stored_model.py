@@ -3,6 +3,8 @@ from typing import Self
 from django.db import models
 
 from analysis.expression.models import SHIPPED, Model, load_model
+from analysis.face.locators import get_locator
+from analysis.locating import model_for
 from analysis.voice.models import VoiceModel, load_voice_model
 
 
@@ -38,6 +40,11 @@ class StoredModel(models.Model):
         """The model for new sessions."""
         latest = Activation.objects.filter(for_voice=for_voice).order_by("pk").last()
         return latest.model if latest and latest.model else cls.keep(_default(for_voice=for_voice))
+
+    @classmethod
+    def for_locator(cls, name: str) -> "StoredModel":
+        """The active model, unless the locator cannot feed it."""
+        return cls.keep(model_for(get_locator(name), None, cls.active().load()))
 
     @property
     def is_for_voice(self) -> bool:
