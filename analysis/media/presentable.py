@@ -5,9 +5,9 @@ from pathlib import PurePath
 from typing import BinaryIO
 
 from analysis.errors import MienError
+from analysis.media.container import open_container
 from analysis.media.sound import RATE_HZ, Sound
 from analysis.media.still import read_still
-from analysis.media.video import open_container
 
 CONTENT_TYPES = {
     ".jpg": "image/jpeg",
