@@ -85,7 +85,7 @@ def _likeliest_pair(candidates: Curve, usual: Curve) -> Curve:
     best = log_likelihood.max(axis=1)
     if best.sum() < _LEAST_LOG_LIKELIHOOD:  # trust the likelier eye alone, and predict the other from it
         pair = usual + (pair - usual)[best.argmax()]
-    return pair
+    return np.asarray(pair)
 
 
 def _refined(grey: Map, eye: Curve, trace: Trace) -> Curve:

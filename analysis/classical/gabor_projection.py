@@ -51,7 +51,9 @@ def _eye(patch: EyePatch, side: str, trace: Trace) -> Iris | None:
     centre, radius_px = area.mean(axis=0)[::-1], float(np.sqrt(len(area) / np.pi))
     corners = _corners(grey, centre, side, trace)
     trace.show(
-        lambda: Stage(f"{side} eye: iris and corners", patch.grey, [circle(*centre, radius_px), *corners[:, None]])
+        lambda: Stage(
+            f"{side} eye: iris and corners", patch.grey, [circle(centre[0], centre[1], radius_px), *corners[:, None]]
+        )
     )
     x, y = patch.to_picture(centre)
     outer_first = corners if side == "Right" else corners[::-1]

@@ -16,9 +16,11 @@ from analysis.evaluation.classifiers import NO_FACES, NO_VOICES
 from analysis.evaluation.dataset import Dataset, Kind_co, Look, expression_named, fingerprint_of
 from analysis.evaluation.layouts import recognise
 from analysis.evaluation.layouts.entry import NOT_MEDIA, Entry, is_sound, suffix_of
+from analysis.evaluation.marks import MarkedPicture, marked_picture
 from analysis.expression.appearance import Appearance
 from analysis.expression.labels import EXPRESSIONS
 from analysis.expression.samples import Sample, sample_of_clip
+from analysis.face.landmarks import Detail
 from analysis.face.locators import Locator
 from analysis.face.observation import Face, Observation
 from analysis.face.picture import Picture
@@ -55,6 +57,25 @@ def is_of_sounds(folder: Path) -> bool:
     return 2 * sum(sounds) > len(sounds)
 
 
+def is_labelled(folder: Path) -> bool:
+    """Say whether any of a dataset's files has an expression or a FACS code."""
+    entries = recognise(Archive.of_folder(folder, confined=False)).entries
+    return any(entry.code or expression_named(entry.spelling) for entry in entries)
+
+
+def marked_pictures(folder: Path, skipped: dict[str, str]) -> Iterator[MarkedPicture]:
+    """Yield the pictures that have marked points, and note in `skipped` those that cannot be used."""
+    archive = Archive.of_folder(folder, confined=False)
+    contents = recognise(archive)
+    skipped |= contents.strays
+    for entry in contents.entries:
+        try:
+            if entry.marks:
+                yield marked_picture(_content_of(entry, archive), entry.marks, entry.group)
+        except MienError as error:
+            skipped[entry.name] = str(error)
+
+
 def read_folder(folder: Path, locator: Locator) -> Dataset[Sample]:
     """Read the faces in the pictures and clips. One with a code and no expression is a look, but not a sample."""
     looks = []
@@ -63,7 +84,7 @@ def read_folder(folder: Path, locator: Locator) -> Dataset[Sample]:
         label = (expression_named(entry.spelling) or "") if entry.code else _label_of(entry)
         sightings = sightings_in(content, suffix_of(entry.name), locator)
         person, fingerprint = entry.person.casefold(), fingerprint_of(content)
-        if entry.code or label == "neutral":
+        if locator.detail is Detail.MESH and (entry.code or label == "neutral"):
             looks.append(look_of(person, label, entry.code, sightings, fingerprint))
         return sample_of(person, label, sightings, fingerprint, entry.name, entry.group)
 
@@ -132,9 +153,7 @@ def _read_all(
     samples, skipped = [], {}
     for entry in contents.entries:
         try:
-            if entry.problem or entry.is_excluded:
-                raise MienError(entry.problem or "The manifest excludes it.")
-            samples.append(read(entry, archive.read(entry.name)))
+            samples.append(read(entry, _content_of(entry, archive)))
         except MienError as error:
             skipped[entry.name] = str(error)
     if not samples:
@@ -144,6 +163,12 @@ def _read_all(
             f"Lay it out as label/person.jpg or label/person.wav; the labels are {', '.join(EXPRESSIONS)}."
         )
     return Dataset(tuple(samples), {**contents.strays, **skipped})
+
+
+def _content_of(entry: Entry, archive: Archive) -> bytes:
+    if entry.problem or entry.is_excluded:
+        raise MienError(entry.problem or "The manifest excludes it.")
+    return archive.read(entry.name)
 
 
 def _label_of(entry: Entry) -> str:

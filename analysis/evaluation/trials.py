@@ -1,6 +1,7 @@
 """Puts a classifier of faces to the test on people whom its fit never saw."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from analysis.expression.appearance import Appearance
 from analysis.expression.background import Cues
 from analysis.expression.head_motion import HeadMotion
 from analysis.expression.labels import UNKNOWN
-from analysis.expression.models import Model, check_fit, fit_model
+from analysis.expression.models import Model, check_fit, fit_model, load_model
 from analysis.expression.reader import ExpressionReading
 from analysis.expression.samples import Sample, neutrals_by_person, with_own_neutral
 
@@ -20,7 +21,24 @@ def fit_in_folds(
 ) -> Iterator[tuple[Model, list[Sample]]]:
     """Yield the classifier fitted without some people, and their samples. `also` is part of every fit."""
     check_fit(classifier, [*without_copies(samples), *also])
-    return in_folds(samples, lambda training: fit_model(classifier, training, "One fold.", head_motion), also)
+
+    def fit(training: Sequence[Sample]) -> Model:
+        return fit_model(classifier, list(map(_completed, training)), "One fold.", head_motion)
+
+    return in_folds(samples, fit, also)
+
+
+def _completed(sample: Sample) -> Sample:
+    """A model has every measure, so those that contours lack are the average face's. The rules do not read them."""
+    if not np.isnan(sample.appearance.measures).any():
+        return sample
+    average = load_model().background.population.mean
+
+    def whole(face: Appearance) -> Appearance:
+        return replace(face, measures=np.where(np.isnan(face.measures), average, face.measures))
+
+    frames = tuple((time_s, whole(face)) for time_s, face in sample.frames)
+    return replace(sample, appearance=whole(sample.appearance), frames=frames)
 
 
 def try_out(model: Model, samples: Sequence[Sample]) -> list[Outcome]:

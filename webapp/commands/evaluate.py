@@ -1,4 +1,4 @@
-"""Score a classifier on labelled pictures, clips, sounds or a table of measures, on people whom its fit never saw."""
+"""Score a classifier on labelled faces or voices that its fit never saw, and a locator on marked points."""
 
 import json
 import sys
@@ -10,15 +10,19 @@ from pathlib import Path
 from analysis.errors import MienError
 from analysis.evaluation.classifiers import CLASSIFIERS, VOICE, AnyModel, shipped_model
 from analysis.evaluation.dataset import AnySample, Dataset, shows_expression
-from analysis.evaluation.folder import hear_folder, is_of_sounds, read_folder
+from analysis.evaluation.folder import hear_folder, is_labelled, is_of_sounds, marked_pictures, read_folder
+from analysis.evaluation.locator_scores import SHOWN_ERRORS, LocatorReport, score_locators
+from analysis.evaluation.locator_trials import CONTENDERS
 from analysis.evaluation.report import ANSWERS, Report, assess, cross_validate
 from analysis.evaluation.scores import Scores
 from analysis.evaluation.table import read_table
 from analysis.evaluation.unit_scores import UnitReport, score_units
-from analysis.expression.models import DEFAULT_CLASSIFIER
+from analysis.expression.models import DEFAULT_CLASSIFIER, SHIPPED, load_model
 from analysis.expression.plain import Data
+from analysis.face.landmarks import Detail
 from analysis.face.locators import LOCATORS, get_locator
 from analysis.face.weights import ensure_weights
+from analysis.locating import model_for, shortfall
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,7 +35,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--classifier", choices=CLASSIFIERS, help=f"by default {DEFAULT_CLASSIFIER}, or {VOICE} for a folder of sounds"
     )
-    parser.add_argument("--locator", choices=list(LOCATORS), default=get_locator().name)
+    parser.add_argument(
+        "--locator",
+        choices=list(CONTENDERS),
+        default=get_locator().name,
+        help="a locator, or a method that finds faces or eye regions",
+    )
     parser.add_argument(
         "--refit", action="store_true", help="refit on this dataset in folds by person, even if it is new to the model"
     )
@@ -42,28 +51,50 @@ def run(args: Namespace) -> None:
     path = args.dataset
     if not path.exists():
         raise MienError(f"There is no file or folder {path}.")
-    classifier = args.classifier or (VOICE if path.is_dir() and is_of_sounds(path) else DEFAULT_CLASSIFIER)
-    dataset = _read(path, classifier, args.locator)
-    for name, reason in dataset.skipped.items():
+    classifier = _classifier(path, args.classifier, args.locator)
+    skipped: dict[str, str] = {}
+    locating = _score_locator(path, args.locator, skipped) if path.is_dir() and classifier != VOICE else None
+    if locating is None and classifier is None:
+        raise MienError(
+            f"{args.locator} cannot feed a classifier, and {path} has no marked points to score it on. "
+            + next(iter(skipped.values()), "Add a points table or .eye files.")
+        )
+    if locating and not is_labelled(path):
+        classifier = None
+    dataset = _read(path, classifier, args.locator, is_needed=locating is None)
+    skipped |= dataset.skipped
+    for name, reason in skipped.items():
         print(f"Skipped {name}: {reason}", file=sys.stderr)
-    model, samples = shipped_model(classifier), dataset.samples
+    model, samples = shipped_model(classifier) if classifier else None, dataset.samples
     units, report = score_units(dataset.looks), None
-    if units is None or shows_expression(samples):
+    if classifier and (shows_expression(samples) or not (units or locating)):
         report = assess(model, samples, refit=args.refit) if model else cross_validate(classifier, samples)
-        if report.warning:
-            print(report.warning, file=sys.stderr)
-    labelled = {sample.fingerprint for sample in samples}
-    if unlabelled := sum(look.fingerprint not in labelled for look in dataset.looks):
-        print(f"Scored for action units only, having no label that is an expression: {unlabelled}.", file=sys.stderr)
+    _print_notes(dataset, report)
     if args.json:
-        others = {"action_units": units and units.to_data(), "skipped": dataset.skipped}
-        print(json.dumps({"classifier": classifier, **_summary(model, report), **others}, indent=2))
+        others = {"action_units": units and units.to_data(), "locator": locating and locating.to_data()}
+        print(json.dumps({"classifier": classifier, **_summary(model, report), **others, "skipped": skipped}, indent=2))
         return
-    if report:
-        _print_method(classifier, report)
-        _print_report(report)
-    if units:
-        _print_units(units)
+    _print_all(classifier, report, units, locating)
+
+
+def _classifier(path: Path, chosen: str | None, method: str) -> str | None:
+    """Return the classifier to score, or None if none was chosen and the locator or method can feed none."""
+    if method == get_locator().name:
+        return chosen or (VOICE if path.is_dir() and is_of_sounds(path) else DEFAULT_CLASSIFIER)
+    if not path.is_dir():
+        raise MienError("A table of measures has no pictures, so leave out --locator.")
+    if chosen and (method not in LOCATORS or chosen not in SHIPPED):
+        raise MienError(f"{method} cannot feed the {chosen} classifier. Leave out --classifier or --locator.")
+    if method not in LOCATORS:
+        return None
+    model = model_for(LOCATORS[method], load_model(chosen) if chosen else None, load_model())
+    return None if shortfall(LOCATORS[method], model) else model.classifier
+
+
+def _score_locator(folder: Path, method: str, skipped: dict[str, str]) -> LocatorReport | None:
+    if method in LOCATORS and LOCATORS[method].detail is Detail.MESH:
+        ensure_weights()
+    return next(iter(score_locators([method], marked_pictures(folder, skipped))), None)
 
 
 def _summary(model: AnyModel | None, report: Report | None) -> Data:
@@ -77,13 +108,38 @@ def _summary(model: AnyModel | None, report: Report | None) -> Data:
     }
 
 
-def _read(path: Path, classifier: str, locator: str) -> Dataset[AnySample]:
+def _read(path: Path, classifier: str | None, locator: str, *, is_needed: bool) -> Dataset[AnySample]:
+    if classifier is None:
+        return Dataset((), {})
     if not path.is_dir():
         return read_table(path)
-    if classifier == VOICE:
-        return hear_folder(path)
-    ensure_weights()
-    return read_folder(path, get_locator(locator))
+    try:
+        return hear_folder(path) if classifier == VOICE else read_folder(path, get_locator(locator))
+    except MienError as error:
+        if is_needed:
+            raise
+        print(f"No expression is scored: {error}", file=sys.stderr)  # a locator that reads no face has a score too
+        return Dataset((), {})
+
+
+def _print_notes(dataset: Dataset[AnySample], report: Report | None) -> None:
+    if report and report.warning:
+        print(report.warning, file=sys.stderr)
+    labelled = {sample.fingerprint for sample in dataset.samples}
+    if unlabelled := sum(look.fingerprint not in labelled for look in dataset.looks):
+        print(f"Scored for action units only, having no label that is an expression: {unlabelled}.", file=sys.stderr)
+
+
+def _print_all(
+    classifier: str | None, report: Report | None, units: UnitReport | None, locating: LocatorReport | None
+) -> None:
+    if classifier and report:
+        _print_method(classifier, report)
+        _print_report(report)
+    if units:
+        _print_units(units)
+    if locating:
+        _print_locator(locating)
 
 
 def _print_method(classifier: str, report: Report) -> None:
@@ -135,6 +191,27 @@ def _print_units(report: UnitReport) -> None:
         print(f"Mean F1 of the units that are coded: {report.mean_f1:.2f}.")
     if report.not_estimated:
         print(f"Coded, but not estimated by Mien in a sample: {', '.join(map(str, report.not_estimated))}.")
+
+
+def _print_locator(report: LocatorReport) -> None:
+    overall = report.overall
+    print(f"\n{report.name} finds {report.finds}." + " Errors are in eye distances." * bool(overall.error_curve))
+    rows = [["group", "pictures", "found", "no answer", "CPU ms"]]
+    if overall.error_curve:
+        rows[0] += [*(f"<={error}" for error in SHOWN_ERRORS), "median", *overall.key_point_errors]
+    for name, each in {**report.by_group, "(all)": overall}.items():
+        cells = [str(each.pictures), f"{each.detection_rate:.1%}", f"{each.no_answer:.1%}", _cell(each.cpu_ms, ".1f")]
+        if overall.error_curve:
+            errors = [each.median_error, *map(each.key_point_errors.get, overall.key_point_errors)]
+            cells += [*(_cell(share, ".1%") for share in each.shown_shares), *(_cell(one, ".3f") for one in errors)]
+        rows.append([name, *cells])
+    width = max(len(row[0]) for row in rows)
+    for name, *cells in rows:
+        print(name.ljust(width) + "".join(f"{cell:>10}" for cell in cells))
+
+
+def _cell(value: float | None, form: str) -> str:
+    return "-" if value is None else format(value, form)
 
 
 def _print_scores(heading: str, rows: Mapping[str, Scores]) -> None:

@@ -10,17 +10,19 @@ from analysis.evaluation.layouts.ck_plus import CK_PLUS
 from analysis.evaluation.layouts.crema_d import CREMA_D
 from analysis.evaluation.layouts.emodb import EMODB
 from analysis.evaluation.layouts.entry import NOT_MEDIA, Entry, Layout, media_in, suffix_of
-from analysis.evaluation.layouts.folders import LABEL_PERSON, PERSON_LABEL, likelier_of_folders
+from analysis.evaluation.layouts.folders import LABEL_PERSON, PERSON_LABEL, likelier_of_folders, names_expressions
 from analysis.evaluation.layouts.jaffe import JAFFE
 from analysis.evaluation.layouts.kdef import KDEF
 from analysis.evaluation.layouts.manifest import MANIFEST, manifest_in
 from analysis.evaluation.layouts.people import with_groups
+from analysis.evaluation.layouts.points import EYE_SUFFIX, eye_files, point_tables, with_marks
 from analysis.evaluation.layouts.ravdess import RAVDESS
+from analysis.evaluation.layouts.unlabelled import BIOID, UNLABELLED
 
 _NATIVE = (CK_PLUS, JAFFE, KDEF, RAVDESS, CREMA_D, EMODB)
-LAYOUTS = {layout.name: layout for layout in (LABEL_PERSON, PERSON_LABEL, MANIFEST, *_NATIVE)}
+LAYOUTS = {layout.name: layout for layout in (LABEL_PERSON, PERSON_LABEL, MANIFEST, *_NATIVE, BIOID, UNLABELLED)}
 
-_PAPERWORK = {".csv", ".tsv", ".xlsx", ".txt", ".md", ".pdf"}
+_PAPERWORK = {".csv", ".tsv", ".xlsx", ".txt", ".md", ".pdf", EYE_SUFFIX}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,12 +46,17 @@ def recognise(archive: Archive, layout: Layout | None = None) -> Contents:
             f"No pictures, clips or sounds are laid out as {layout.title}. "
             f"Mien reads these layouts: {', '.join(each.title for each in LAYOUTS.values())}."
         )
+    entries, idle_tables = with_marks(entries, archive)
     placed, media = {entry.name for entry in entries}, set(media_in(archive))
-    strays = archive.passed_over | {
-        name: "It has no place in this layout." if name in media else NOT_MEDIA
-        for name in archive.names
-        if suffix_of(name) not in _PAPERWORK
-    }
+    strays = (
+        archive.passed_over
+        | idle_tables
+        | {
+            name: "It has no place in this layout." if name in media else NOT_MEDIA
+            for name in archive.names
+            if suffix_of(name) not in _PAPERWORK
+        }
+    )
     return Contents(layout, entries, {name: reason for name, reason in strays.items() if name not in placed})
 
 
@@ -63,4 +70,9 @@ def _likeliest(archive: Archive) -> Layout:
         return MANIFEST
     media_count = len(media_in(archive))
     native = (layout for layout in _NATIVE if 2 * sum(1 for _ in layout.entries(archive)) > media_count)
-    return next(native, None) or likelier_of_folders(archive)
+    return next(native, None) or _only_marked(archive) or likelier_of_folders(archive)
+
+
+def _only_marked(archive: Archive) -> Layout | None:
+    layout = BIOID if eye_files(archive) else UNLABELLED if point_tables(archive) else None
+    return None if layout is None or names_expressions(archive) else layout

@@ -6,6 +6,7 @@ from posixpath import basename, splitext
 
 from analysis.action_units.units import Code
 from analysis.evaluation.archive import Archive
+from analysis.evaluation.marks import Marks
 from analysis.media.sound import SOUND_SUFFIXES
 from analysis.media.still import STILL_SUFFIXES
 from analysis.media.video import VIDEO_SUFFIXES
@@ -23,6 +24,7 @@ class Entry:
     problem: str = ""  # why it cannot be used, in words that name nobody
     code: Code | None = None
     coded_by: str = ""  # if the dataset says
+    marks: Marks | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,6 +25,10 @@ def likelier_of_folders(archive: Archive) -> Layout:
     return PERSON_LABEL if len(above) > 1 or (above and labels_are_files) else LABEL_PERSON
 
 
+def names_expressions(archive: Archive) -> bool:
+    return _label_depth(media_in(archive)) is not None
+
+
 def _entries(archive: Archive, person_offset: int) -> Iterator[Entry]:
     names = media_in(archive)
     depth = _label_depth(names)

@@ -10,6 +10,7 @@ from analysis.action_units.units import Code
 from analysis.errors import MienError
 from analysis.evaluation.archive import Archive
 from analysis.evaluation.layouts.entry import Entry, Layout, files_called, is_sound
+from analysis.evaluation.layouts.points import eye_files, point_tables
 from analysis.tables import Row, Table, naming, read_table
 
 CODE_COLUMN = "subject_code"
@@ -42,7 +43,7 @@ def gives_codes(archive: Archive) -> bool:
 def _table(archive: Archive, name: str) -> Table:
     with naming(name):
         table = read_table(archive.read(name), _COLUMNS, required=["file", "person"])
-        if not table.headers.keys() & {"label", "facs"}:
+        if not (table.headers.keys() & {"label", "facs"} or point_tables(archive) or eye_files(archive)):
             raise MienError("The table lacks a column called label, or one called facs.")
         if table.headers.get("facs") == "code" and not any(re.search(r"\+|AU", row["facs"]) for row in table.rows):
             raise MienError("Does the column code hold action units? Call it facs if so, and something else if not.")
