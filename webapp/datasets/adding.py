@@ -12,6 +12,7 @@ from django.db import transaction
 from analysis.errors import MienError
 from analysis.evaluation.dataset import fingerprint_of
 from analysis.evaluation.folder import LONGEST_CLIP_S, Sighting, sightings_in, voice_in
+from analysis.evaluation.marks import marked_picture
 from analysis.face.locators import get_locator
 from analysis.face.status import Status, status_of
 from analysis.media.sound import SOUND_SUFFIXES
@@ -20,7 +21,7 @@ from analysis.timeline.log_format import encode_log
 from webapp.datasets import landmark_files
 from webapp.datasets.models import Dataset, Original, Sample
 from webapp.datasets.sounds import waveform_of
-from webapp.datasets.thumbnails import thumbnail_of
+from webapp.datasets.thumbnails import marked_thumbnail_of, thumbnail_of
 from webapp.timelines.models import Session
 
 _ROUNDING_S = 0.001  # pages show times to the millisecond
@@ -43,6 +44,8 @@ class Draft:
             sample.voice = asdict(voice_in(content, suffix))
             sample.thumbnail = waveform_of(content)
             return cls(sample, content, suffix)
+        if sample.marks:
+            return cls._of_marked(sample, content, suffix)
         sightings = sightings_in(content, suffix, get_locator())
         with suppress(MienError):  # a face need not speak
             sample.voice = asdict(voice_in(content, suffix))
@@ -65,8 +68,17 @@ class Draft:
         return cls._of(sample, sightings, None, landmark_files.SUFFIX)
 
     @classmethod
+    def _of_marked(cls, sample: Sample, content: bytes, suffix: str) -> Self:
+        """A picture is kept even if its face cannot be read, or locators would be scored on easy faces only."""
+        picture = marked_picture(content, sample.marks)
+        with suppress(MienError):
+            sample.log = _log_of(sightings_in(content, suffix, get_locator()))
+        sample.thumbnail = marked_thumbnail_of(picture)
+        return cls(sample, content, suffix)
+
+    @classmethod
     def _of(cls, sample: Sample, sightings: Sequence[Sighting], content: bytes | None, suffix: str) -> Self:
-        sample.log = encode_log([Frame(each.time_s, index, each.observation) for index, each in enumerate(sightings)])
+        sample.log = _log_of(sightings)
         sample.thumbnail = thumbnail_of(sightings, sample.label, content, suffix)
         return cls(sample, content, suffix)
 
@@ -101,6 +113,10 @@ def add_span(dataset: Dataset, session: Session, label: str, span_s: tuple[float
             elif draft is drafts[0]:
                 raise MienError(f"This span is in {dataset} already.")
     return added
+
+
+def _log_of(sightings: Sequence[Sighting]) -> bytes:
+    return encode_log([Frame(each.time_s, index, each.observation) for index, each in enumerate(sightings)])
 
 
 def _neutral_span_s(session: Session, at_s: float) -> tuple[float, float]:

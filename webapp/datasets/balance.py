@@ -22,6 +22,8 @@ class Balance:
     people_count: int
     without_neutral_count: int  # of people
     coded_count: int
+    marked_count: int
+    labelled_count: int
     excluded_count: int
     withdrawn_count: int  # of samples
 
@@ -37,6 +39,8 @@ def balance_of(dataset: Dataset) -> Balance:
         people_count=people_count,
         without_neutral_count=people_count - shares["neutral"].people_count,
         coded_count=in_use.coded().count(),
+        marked_count=in_use.marked().count(),
+        labelled_count=in_use.labelled().count(),
         excluded_count=dataset.samples.taking_part().filter(is_excluded=True).count(),
         withdrawn_count=dataset.samples.filter(subject__is_withdrawn=True).count(),
     )

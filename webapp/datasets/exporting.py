@@ -24,11 +24,17 @@ _COLUMNS = [
     Column("excluded", "Whether it is left out of fitting and evaluating."),
     Column("source", "Where it came from."),
 ]
+_POINT_COLUMNS = [
+    Column("file", "The picture."),
+    Column("point", "The part of the face. Left and right are the subject's own."),
+    Column("x", "From the picture's left.", decimals=4, unit="px"),
+    Column("y", "From the picture's top.", decimals=4, unit="px"),
+]
 
 
 def dataset_files(dataset: Dataset, samples: SampleQuerySet, folder: str = "") -> Iterator[ExportFile]:
     """The manifest comes last, so that it leaves out whoever is erased or withdraws while the files are sent."""
-    rows = []
+    rows, points = [], []
     for key in list(samples.values_list("pk", flat=True)):
         with suppress(Sample.DoesNotExist, FileNotFoundError):
             sample = samples.select_related("subject", "original").get(pk=key)
@@ -36,7 +42,10 @@ def dataset_files(dataset: Dataset, samples: SampleQuerySet, folder: str = "") -
             name, subject = f"{sample.label or 'unlabelled'}/{sample.pk.hex}{suffix}", sample.subject
             meaning = [sample.label, sample.code, sample.coded_by]
             rows.append([name, subject.code, *meaning, subject.group, _yes_or_no(sample), sample.source])
+            points += [[name, point, *place] for point, place in (sample.points or {}).items()]
             yield ExportFile(folder + name, iter([content]))
+    if points:
+        yield ExportFile(f"{folder}points.csv", iter([header_line(_POINT_COLUMNS), row_lines(_POINT_COLUMNS, points)]))
     yield ExportFile(f"{folder}manifest.csv", iter([header_line(_COLUMNS), row_lines(_COLUMNS, rows)]))
     if dataset.credit:
         yield ExportFile(folder + CREDIT_FILE, iter([dataset.credit]))

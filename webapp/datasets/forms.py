@@ -9,7 +9,7 @@ from webapp.subjects.models import LONGEST_CODE
 from webapp.timelines.forms import SpanForm
 
 _LONGEST_PREFIX = 50
-_CODES_ONLY = "codes"
+_NO_LABEL = "none"
 
 
 class DatasetForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -26,14 +26,14 @@ class ImportForm(DatasetForm):
         help_text="Each person becomes a subject, whose code is this followed by their name in the dataset.",
     )
 
-    def __init__(self, spellings: Collection[str], coded: Collection[str], *arguments: Any, **options: Any) -> None:
-        """`coded` has the spellings of files with a FACS code, which need no label."""
+    def __init__(self, spellings: Collection[str], optional: Collection[str], *arguments: Any, **options: Any) -> None:
+        """`optional` has the spellings of files with a FACS code or marked points, which need no label."""
         super().__init__(*arguments, **options)
         self.label_fields = {spelling: f"label:{spelling}" for spelling in spellings}
         for spelling, name in self.label_fields.items():
             choices, otherwise = [*LABELS, ("", "Skip these")], ""
-            if spelling in coded:
-                choices.insert(-1, (otherwise := _CODES_ONLY, "FACS codes only"))
+            if spelling in optional:
+                choices.insert(-1, (otherwise := _NO_LABEL, "No label"))
             self.fields[name] = forms.ChoiceField(
                 choices=choices, required=False, initial=expression_named(spelling) or otherwise
             )
@@ -42,7 +42,7 @@ class ImportForm(DatasetForm):
     @property
     def labels(self) -> dict[str, str]:
         chosen = {spelling: self.cleaned_data.get(name, "") for spelling, name in self.label_fields.items()}
-        return {spelling: "" if label == _CODES_ONLY else label for spelling, label in chosen.items() if label}
+        return {spelling: "" if label == _NO_LABEL else label for spelling, label in chosen.items() if label}
 
     def clean(self) -> None:
         super().clean()

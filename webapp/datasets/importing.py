@@ -106,11 +106,13 @@ def _import_file(lease: Lease, source: Import, archive: Archive, entry: Entry, m
         if subject.is_withdrawn or entry.problem:
             raise MienError(_WITHDRAWN if subject.is_withdrawn else entry.problem)
         label = source.labels.get(entry.spelling)
-        if label is None or not (label or entry.code):
+        if label is None or not (label or entry.code or entry.marks):
             raise MienError("Its label was left out.")
         sample = Sample(**place, label=label, is_excluded=entry.is_excluded)
         if entry.code:
             sample.code, sample.coded_by = str(entry.code), entry.coded_by or _OWN_CODERS
+        if entry.marks:
+            sample.marks = entry.marks
         draft = Draft.of_file(sample, archive.read(entry.name), suffix_of(entry.name))
     except MienError as error:
         with lease.writing():

@@ -14,7 +14,9 @@ from analysis.errors import MienError
 from analysis.evaluation.classifiers import NO_FACES, NO_VOICES
 from analysis.evaluation.dataset import AnySample, Look
 from analysis.evaluation.folder import Sighting, look_of, sample_of
+from analysis.evaluation.marks import MarkedPicture, Marks, marked_picture
 from analysis.expression.labels import EXPRESSIONS
+from analysis.face.landmarks import Point
 from analysis.timeline.log import Frame
 from analysis.timeline.log_format import decode_log
 from analysis.voice.models import VoiceSample
@@ -48,7 +50,7 @@ class Dataset(models.Model):
         """Return the samples in use that have a voice, or else a face. Refuse if all are of the other kind."""
         in_use = self.samples.in_use()
         own = in_use.with_voice() if voice else in_use.with_face()
-        if not own.exists() and in_use.exists():
+        if not own.exists() and in_use.exclude(log=None, voice__isnull=True).exists():
             raise MienError(NO_VOICES if voice else NO_FACES)
         return own
 
@@ -77,6 +79,9 @@ class SampleQuerySet(models.QuerySet["Sample"]):
     def coded(self) -> Self:
         return self.exclude(code="")
 
+    def marked(self) -> Self:
+        return self.filter(points__isnull=False)
+
     def with_face(self) -> Self:
         return self.filter(log__isnull=False)
 
@@ -84,7 +89,7 @@ class SampleQuerySet(models.QuerySet["Sample"]):
         return self.filter(voice__isnull=False)
 
     def light(self) -> Self:
-        return self.defer("log", "thumbnail")
+        return self.defer("log", "thumbnail").annotate(has_face=Q(log__isnull=False))
 
     def in_grid_order(self) -> Self:
         place = Case(*(When(label=label, then=index) for index, label in enumerate((*EXPRESSIONS, ""))))
@@ -96,15 +101,16 @@ class SampleQuerySet(models.QuerySet["Sample"]):
 
 
 class Sample(models.Model):
-    """One labelled or coded picture, clip, sound or span of a session, in which a face or a voice was read."""
+    """One picture, clip, sound or span of a session. A face or a voice was read in it, or it has marked points."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="samples", db_index=False)
     subject = models.ForeignKey(Subject, on_delete=models.CASCADE, related_name="samples")
     session = models.ForeignKey(Session, null=True, on_delete=models.CASCADE, related_name="samples")
-    label = models.CharField(max_length=16, choices=LABELS, blank=True)  # empty only beside a code
+    label = models.CharField(max_length=16, choices=LABELS, blank=True)  # empty only beside a code or points
     code = models.TextField(blank=True)  # its action units, as a Code writes them
     coded_by = models.TextField(blank=True)  # who or what chose them
+    points = models.JSONField(null=True)  # x and y by name, as the dataset marks them
     is_excluded = models.BooleanField(default=False)
     source = models.TextField()  # the imported file's path, or else where it came from, in words
     fingerprint = models.CharField(max_length=64)
@@ -125,6 +131,18 @@ class Sample(models.Model):
     @property
     def actions(self) -> list[str]:
         return self.code.split("+")
+
+    @property
+    def marks(self) -> Marks:
+        return {Point[name.upper()]: (x, y) for name, (x, y) in (self.points or {}).items()}
+
+    @marks.setter
+    def marks(self, marks: Marks) -> None:
+        self.points = {point.name.lower(): place for point, place in marks.items()}
+
+    def as_marked_picture(self) -> MarkedPicture:
+        with default_storage.open(self.original.path) as file:
+            return marked_picture(file.read(), self.marks, self.subject.group)
 
     def sightings(self) -> list[Sighting]:
         assert self.log is not None

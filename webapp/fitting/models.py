@@ -7,6 +7,7 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
+from analysis.evaluation.locator_scores import LocatorReport
 from analysis.evaluation.report import Report
 from analysis.evaluation.unit_scores import UnitReport
 from webapp.datasets.models import Dataset
@@ -26,7 +27,7 @@ class Fit(models.Model):
 
 
 class Evaluation(models.Model):
-    """A model scored on a dataset. One that fits its model too has none until its job is done."""
+    """A model, or the locators, scored on a dataset. One that fits its model too has none until its job is done."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     name = models.CharField(max_length=150)
@@ -34,6 +35,7 @@ class Evaluation(models.Model):
     dataset = models.ForeignKey(Dataset, null=True, on_delete=models.SET_NULL, related_name="evaluations")
     report_data = models.JSONField(null=True)
     units_data = models.JSONField(null=True)  # of a dataset with FACS codes
+    locators_data = models.JSONField(null=True)  # a list, from the start, if it is the locators that are scored
     job = models.OneToOneField(Job, null=True, on_delete=models.SET_NULL, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -53,6 +55,10 @@ class Evaluation(models.Model):
     @cached_property
     def units(self) -> UnitReport | None:
         return UnitReport.from_data(self.units_data) if self.units_data else None
+
+    @cached_property
+    def locators(self) -> list[LocatorReport]:
+        return [LocatorReport.from_data(each) for each in self.locators_data or ()]
 
 
 @receiver(pre_delete, sender=Subject)

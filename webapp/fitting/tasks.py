@@ -1,6 +1,6 @@
 """Fitting, evaluating and reading old sessions again, as jobs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from django.db import transaction
@@ -8,8 +8,12 @@ from django.db import transaction
 from analysis.errors import MienError
 from analysis.evaluation.classifiers import VOICE, fit_model
 from analysis.evaluation.dataset import AnySample, Look, shows_expression
+from analysis.evaluation.locator_scores import score_locators
+from analysis.evaluation.locator_trials import CONTENDERS
+from analysis.evaluation.marks import MarkedPicture
 from analysis.evaluation.report import assess, cross_validate
 from analysis.evaluation.unit_scores import score_units
+from webapp.datasets.models import Sample
 from webapp.fitting.models import Evaluation, Fit
 from webapp.fitting.stored import load, sessions_behind
 from webapp.jobs.long import Lease, long_job
@@ -34,8 +38,8 @@ def fit(lease: Lease, evaluation_id: str, classifier: str) -> None:
         f"(balanced top-1 accuracy {report.overall.balanced_accuracy:.0%}).",
     )
     with lease.finishing():
-        _subjects_still_taking_part(looks)
-        subjects = _subjects_still_taking_part(samples)
+        _subjects_still_taking_part(look.person for look in looks)
+        subjects = _subjects_still_taking_part(sample.person for sample in samples)
         stored = StoredModel.keep(model)
         StoredModel.objects.filter(pk=stored.pk).update(name=evaluation.name)
         Fit.objects.get_or_create(model=stored)[0].subjects.add(*subjects)
@@ -55,10 +59,29 @@ def evaluate(lease: Lease, evaluation_id: str) -> None:
     if units is None or shows_expression(samples):
         report = assess(load(evaluation.model), samples, refit=knows_someone, on_progress=lease.report)
     with lease.finishing():
-        _subjects_still_taking_part([*samples, *looks])
+        _subjects_still_taking_part(each.person for each in samples)
+        _subjects_still_taking_part(each.person for each in looks)
         Evaluation.objects.filter(pk=evaluation_id).update(
             report_data=report and report.to_data(), units_data=units and units.to_data()
         )
+
+
+@long_job
+def compare_locators(lease: Lease, evaluation_id: str) -> None:
+    marked = Sample.objects.in_use().marked().filter(dataset=Evaluation.objects.get(pk=evaluation_id).dataset)
+    people = dict(marked.values_list("pk", "subject"))
+
+    def pictures() -> Iterator[MarkedPicture]:
+        for index, key in enumerate(people):
+            lease.report(index / len(people))
+            with suppress(Sample.DoesNotExist, FileNotFoundError):  # it was deleted or excluded meanwhile
+                yield marked.light().select_related("subject", "original").get(pk=key).as_marked_picture()
+
+    if not (reports := score_locators(CONTENDERS, pictures())):
+        raise MienError("The dataset has no pictures with marked points.")
+    with lease.finishing():
+        _subjects_still_taking_part(map(str, people.values()))
+        Evaluation.objects.filter(pk=evaluation_id).update(locators_data=[report.to_data() for report in reports])
 
 
 @long_job
@@ -88,8 +111,8 @@ def _material(evaluation: Evaluation, classifier: str) -> tuple[list[AnySample],
     return evaluation.dataset.material(for_voice=for_voice), [] if for_voice else evaluation.dataset.looks()
 
 
-def _subjects_still_taking_part(samples: Sequence[AnySample | Look]) -> list[Subject]:
-    people = {sample.person for sample in samples}
+def _subjects_still_taking_part(keys: Iterable[str]) -> list[Subject]:
+    people = set(keys)
     subjects = list(Subject.objects.taking_part().filter(pk__in=people).select_for_update())
     if len(subjects) < len(people):
         raise MienError("A subject withdrew, or was merged or erased, meanwhile. Start again.")

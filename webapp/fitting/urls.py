@@ -9,6 +9,7 @@ urlpatterns = [
     path("import/", views.import_model, name="import"),
     path("evaluate/", views.evaluate, name="evaluate"),
     path("compare/", views.compare, name="compare"),
+    path("locators/<uuid:dataset_id>/", views.compare_locators, name="compare_locators"),
     path("evaluations/<uuid:evaluation_id>/", views.evaluation_page, name="evaluation"),
     path("evaluations/<uuid:evaluation_id>/progress/", views.progress, name="progress"),
     path("evaluations/<uuid:evaluation_id>/delete/", views.delete_evaluation, name="delete_evaluation"),

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from analysis.errors import MienError
 from analysis.evaluation.classifiers import read_model
+from analysis.evaluation.locator_scores import SHOWN_ERRORS
 from analysis.evaluation.report import ANSWERS
 from analysis.expression.labels import EXPRESSIONS
 from analysis.expression.models import LARGEST_MODEL_MB, METHODS, model_text
@@ -70,9 +71,21 @@ def evaluate(request: Request) -> HttpResponse:
     return redirect(evaluation)
 
 
+@require_POST
+@administrators_only
+@transaction.atomic
+def compare_locators(request: Request, dataset_id: UUID) -> HttpResponse:
+    evaluation = Evaluation(name="Locators", dataset=get_object_or_404(Dataset, pk=dataset_id), locators_data=[])
+    evaluation.job = tasks.compare_locators.start(evaluation_id=str(evaluation.pk))
+    evaluation.save()
+    return redirect(evaluation)
+
+
 @administrators_only
 def evaluation_page(request: Request, evaluation_id: UUID) -> HttpResponse:
     evaluation = get_object_or_404(Evaluation, pk=evaluation_id)
+    if evaluation.locators_data is not None:
+        return render(request, "fitting/locators.html", {"evaluation": evaluation, "errors": SHOWN_ERRORS})
     if (report := evaluation.report) is None:
         return render(request, "fitting/evaluation.html", {"evaluation": evaluation, "units": evaluation.units})
     mistakes = report.mistakes

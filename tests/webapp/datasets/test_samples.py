@@ -290,7 +290,7 @@ def test_a_damaged_file_of_landmarks_is_refused(dataset, damage):
 
 def test_codes_are_imported_shown_scored_and_exported_with_or_without_a_label(admin, send):
     def imported(files, name):
-        fields = {"name": name, "code_prefix": name, "label:": "codes", "label:neutral": "neutral"}
+        fields = {"name": name, "code_prefix": name, "label:": "none", "label:neutral": "neutral"}
         admin.post(send(files), fields)
         work_off("import_dataset")
         dataset = Dataset.objects.get(name=name)
@@ -303,7 +303,7 @@ def test_codes_are_imported_shown_scored_and_exported_with_or_without_a_label(ad
     manifest = "file,person,label,AU,coder\na.jpg,p,,L12+6,\nb.jpg,p,neutral,0,=rater\nc.jpg,p,,,"
     dataset = imported({"a.jpg": FACE, "b.jpg": jpeg_of(portrait(), 70), "c.jpg": FACE, "manifest.csv": manifest}, "a")
     assert [each.label for each in dataset.material()] == ["neutral"]
-    assert "AU 6+L12" in admin.get(dataset.get_absolute_url()).text
+    assert "6+<wbr>L12" in admin.get(dataset.get_absolute_url()).text
 
     url = admin.post("/models/evaluate/", {"dataset": dataset.pk, "model": StoredModel.active().pk}).url
     work_off("evaluate")

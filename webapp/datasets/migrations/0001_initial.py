@@ -60,6 +60,7 @@ class Migration(migrations.Migration):
                 ("label", models.CharField(blank=True, choices=[('neutral', 'neutral'), ('smile', 'smile'), ('surprise', 'surprise'), ('disgust', 'disgust'), ('anger', 'anger'), ('sadness', 'sadness'), ('fear', 'fear')], max_length=16)),
                 ("code", models.TextField(blank=True)),
                 ("coded_by", models.TextField(blank=True)),
+                ("points", models.JSONField(null=True)),
                 ('is_excluded', models.BooleanField(default=False)),
                 ('source', models.TextField()),
                 ('fingerprint', models.CharField(max_length=64)),

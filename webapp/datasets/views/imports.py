@@ -66,8 +66,9 @@ def preview(request: Request, import_id: UUID) -> HttpResponse:
         source.delete()
         return redirect("datasets:list")
 
-    coded = Counter(entry.spelling for entry in contents.entries if entry.code and not entry.problem)
-    form = ImportForm(sorted(counts), coded, request.POST or None, initial=suggested)
+    usable = [entry for entry in contents.entries if not entry.problem]
+    needing_no_label = {entry.spelling for entry in usable if entry.code or entry.marks}
+    form = ImportForm(sorted(counts), needing_no_label, request.POST or None, initial=suggested)
     prefix = form.cleaned_data.get("code_prefix", "") if form.is_valid() else form["code_prefix"].value() or ""
     existing = existing_subjects(contents, prefix)
     # The box that agrees to join holds what it was shown for, so it does not count for any other prefix.
@@ -83,7 +84,8 @@ def preview(request: Request, import_id: UUID) -> HttpResponse:
         "layout": contents.layout,
         "layouts": LAYOUTS.values(),
         "file_count": counts.total(),
-        "coded_count": coded.total(),
+        "coded_count": sum(entry.code is not None for entry in usable),
+        "marked_count": sum(entry.marks is not None for entry in usable),
         "people_count": len(people),
         "codes": [prefix + person for person in people[:_MOST_CODES]],
         "labels": [(spelling, counts[spelling], form[name]) for spelling, name in form.label_fields.items()],
