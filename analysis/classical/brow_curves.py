@@ -18,7 +18,7 @@ from analysis.classical.tracking import nearness, steadied
 _AREA = window(-1.1 - 0.8j, 1.1 + 0.1j)
 
 # Key points of the right brow: outer end, middle, inner end.
-_USUAL = np.array([-0.90 - 0.20j, -0.62 - 0.365j, -0.24 - 0.29j])
+_USUAL = np.array([-0.91 - 0.19j, -0.62 - 0.365j, -0.24 - 0.29j])
 _SPREAD = np.array([0.03 + 0.04j, 0.03 + 0.025j, 0.03 + 0.04j])
 _THICKNESS = np.array([0.06j, 0.11j, 0.1j])
 _HEIGHT_SPREAD = 0.08

@@ -16,7 +16,7 @@ from analysis.face.picture import Picture
 class Contours:
     eyes: Pair[Curve]  # 16 points each, from the outer corner over the upper lid and back along the lower
     brows: Pair[Curve]  # 5 points each, along the upper edge from the outer end
-    lips: Curve | None  # 20 points, from the right corner over the upper lip and back; None in a grey picture
+    lips: Curve | None  # 20 points, from the right corner over the upper lip and back; None if they have no colour
 
     @property
     def curves(self) -> list[Curve]:

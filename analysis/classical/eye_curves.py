@@ -23,7 +23,7 @@ _AREA = window(-1 - 0.3j, 1 + 0.3j)
 _USUAL = np.array([-0.70 + 0.025j, -0.51 - 0.075j, -0.27 + 0.05j, -0.49 + 0.09j])
 _SPREAD = np.array([0.02 + 0.015j, 0.02 + 0.04j, 0.02 + 0.015j, 0.02 + 0.03j])
 _STIFFNESS = 0.008
-_LASHES = 0.15
+_LASHES = 0.45
 _BLUE = 0.8
 _MOVES = np.array(
     [

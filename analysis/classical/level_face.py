@@ -36,10 +36,14 @@ class Axes:
     left: complex
 
     def to_picture(self, places: ArrayLike) -> Places:
-        return (self.right + self.left) / 2 + np.asarray(places, complex) * (self.left - self.right)
+        return np.asarray(self._middle + np.multiply(places, self.left - self.right))
 
     def to_face(self, points: ArrayLike) -> Places:
-        return (np.asarray(points, complex) - (self.right + self.left) / 2) / (self.left - self.right)
+        return np.asarray(np.subtract(points, self._middle) / (self.left - self.right))
+
+    @property
+    def _middle(self) -> complex:
+        return (self.right + self.left) / 2
 
 
 def cut_level_face(picture: Picture, axes: Axes) -> Pixels:
@@ -65,10 +69,10 @@ def window(top_left: complex, bottom_right: complex) -> tuple[slice, slice]:
     return np.s_[round(start.imag) : round(end.imag) + 1, round(start.real) : round(end.real) + 1]
 
 
-def sample(image: Map, places: Places) -> Map:
+def sample(image: Map, places: NDArray[np.number]) -> Map:
     """Return an image's values at places of any shape; an image's channels come last."""
-    points = (_ORIGIN_PX + EYE_DISTANCE_PX * places).astype(np.complex64, order="C").reshape(-1, places.shape[-1], 1)
-    values = cv2.remap(image, points.view(np.float32), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    points = np.asarray(_ORIGIN_PX + EYE_DISTANCE_PX * places, np.complex64).reshape(-1, places.shape[-1])
+    values = cv2.remap(image, points.real, points.imag, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return np.asarray(values, np.float32).reshape(places.shape + image.shape[2:])
 
 

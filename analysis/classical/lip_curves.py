@@ -4,6 +4,7 @@ Departures:
 - Of all the snakes, the upper and lower with the most flow and the most lip between them are kept.
 - Redness is log(RB/G²), not the pseudo-hue R/(R+G), of which a brown beard or a shadow has as much as lips do.
 - A cubic's one free coefficient is that with the most flow, and is not fitted to the snake's points.
+- Teeth just above a snake count against it, since their lower edge is often stronger than the upper lip's.
 - A corner is also drawn to where the dark line between the lips ends.
 """
 
@@ -12,6 +13,7 @@ from typing import Self
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from analysis.classical.curves import peak
 from analysis.classical.interface import Pixels, Trace
@@ -28,9 +30,13 @@ _BENDS = np.array([-0.9, -0.45, 0.0, 0.45])
 _BOW = 0.1  # from the middle of the upper lip to each of its peaks
 _USUAL_TOP, _TOP_SPREAD = 0.95, 0.1
 _LEAST_HEIGHT, _MOST_HEIGHT = 0.15, 0.85
-_LEAST_REDNESS = 0.02
+_LEAST_REDNESS = 0.06  # pale lips have 0.08, and the skin of a cheek seldom 0.04
 _LIP_REDNESS = 0.45  # the least, as a share of the reddest
 _DARKEST = -0.5
+_TEETH_HUE = 0.07
+_TEETH_SHADE = 0.5
+_TEETH_REACH_PX = 8
+_LIP_PX = 5
 
 # What each cue counts for, beside the flow through a curve.
 _SHADE = 0.7
@@ -38,6 +44,7 @@ _STIFFNESS = 0.02
 _LIP_INSIDE = 0.08
 _SKIN_INSIDE = 0.003
 _SKIN_ABOVE = 0.2
+_TEETH_ABOVE = 0.5
 _TRACKED = 0.03
 _RED_IS_DARK = 0.6
 _LINE_END = 0.1
@@ -50,19 +57,32 @@ class _Maps:
     """Each is 0 on the cheeks."""
 
     light: Map
+    hue: Map  # the logarithm of red over green
     redness: Map  # about 1 on the lips
 
     @classmethod
     def of(cls, face: Pixels) -> Self | None:
-        red, green, blue = cv2.split(np.log(cv2.GaussianBlur(face.astype(np.float32), (0, 0), 1.0) + 12))
-        light, redness = (each - np.median(each[_CHEEKS]) for each in (green, red + blue - 2 * green))
+        logs = np.log(cv2.GaussianBlur(face.astype(np.float32), (0, 0), 1.0) + 12)
+        red, green, blue = (each - np.median(each[_CHEEKS]) for each in cv2.split(logs))
+        redness = red + blue - 2 * green
         reddest = float(np.percentile(redness[_MIDDLE], 90))
-        return cls(light, np.clip(redness / reddest, -0.5, 1.2)) if reddest >= _LEAST_REDNESS else None
+        return cls(green, red - green, np.clip(redness / reddest, -0.5, 1.2)) if reddest >= _LEAST_REDNESS else None
 
     @property
     def hybrid(self) -> Map:
         """Equation 2.22. Teeth and the dark between the lips are clipped, or their edges would be the strongest."""
         return np.asarray(self.redness - _SHADE * np.clip(self.light, _DARKEST, 0), np.float32)
+
+    def down_the_middle(self) -> tuple[Map, Map]:
+        """Return, for each of the heights, its redness and from 0 to 1 how much it is like teeth.
+
+        Teeth are paler than skin. Unlike a grey beard they are not much darker, and have lip just above them.
+        """
+        places = np.linspace(-0.2, 0.2, 9) + 1j * _HEIGHTS[:, None]
+        light, hue, redness = (sample(each, places) for each in (self.light, self.hue, self.redness))
+        pale = np.clip(-hue / _TEETH_HUE - 0.5, 0, 1) * np.clip(1 + light / _TEETH_SHADE, 0, 1)
+        under_lip = np.clip(_most_above(redness.mean(axis=1), _TEETH_REACH_PX) / _LIP_REDNESS, 0, 1)
+        return redness.mean(axis=1), pale.mean(axis=1) * under_lip
 
 
 def fit_lips(face: Pixels, tracked: Places, trace: Trace) -> Places | None:
@@ -83,7 +103,8 @@ def fit_lips(face: Pixels, tracked: Places, trace: Trace) -> Places | None:
         upper = side * upper_edge.flows(_cubics(bow, line, 17)).sum(axis=-1)
         lower = side * lower_edge.flows(_cubics(bottom, line, 21)).sum(axis=-1)
         line_end = sample(dark, line + side * 3 * PIXEL) - sample(dark, line - side * 2 * PIXEL)
-        at = peak(upper.max(axis=1) + lower.max(axis=1) + _LINE_END * line_end - _WIDTH * _REACHES)
+        near = nearness(line.real, tracked_corner.real)
+        at = peak(upper.max(axis=1) + lower.max(axis=1) + _LINE_END * line_end - _WIDTH * _REACHES + _TRACKED * near)
         corner = steadied(np.interp([at], np.arange(len(line)), line), tracked_corner)
         over, under = upper[round(at)].argmax(), lower[round(at)].argmax()
         return _cubics(bow, corner, 5)[0, over], _cubics(bottom, corner, 6)[0, under], line
@@ -99,13 +120,15 @@ def fit_lips(face: Pixels, tracked: Places, trace: Trace) -> Places | None:
 
 def _top_and_bottom(maps: _Maps, upper_edge: Gradient, lower_edge: Gradient, tracked: Places) -> tuple[Places, complex]:
     """Return the snake on the upper lip's edge, and the lowest point of the lower lip."""
-    redness = sample(maps.redness, np.linspace(-0.2, 0.2, 9) + 1j * _HEIGHTS[:, None]).mean(axis=1) - _LIP_REDNESS
-    lip_so_far = np.cumsum(redness * np.where(redness > 0, _LIP_INSIDE, _SKIN_INSIDE))  # teeth are no redder than skin
+    redness, teeth = maps.down_the_middle()
+    lip = redness - _LIP_REDNESS
+    lip_so_far = np.cumsum(lip * np.where(lip > 0, _LIP_INSIDE, _SKIN_INSIDE))
 
     snakes, flows = settle_snakes(upper_edge, _HEIGHTS)
     tops = snakes[:, LINKS].imag
     unlike_skin = np.abs(sample(maps.light, snakes - 4j * PIXEL)) + np.abs(sample(maps.redness, snakes - 4j * PIXEL))
     as_top = flows.mean(axis=1) - np.interp(tops, _HEIGHTS, lip_so_far) - _SKIN_ABOVE * unlike_skin.mean(axis=1)
+    as_top -= _TEETH_ABOVE * np.interp(tops - 2 * PIXEL, _HEIGHTS, _most_above(teeth, _LIP_PX))
     as_top += _TRACKED * nearness(tops, tracked[1].imag) - _STIFFNESS * ((tops - _USUAL_TOP) / _TOP_SPREAD) ** 2
     as_bottom = grow_snakes(lower_edge, _HEIGHTS)[1].mean(axis=1) + lip_so_far
     as_bottom += _TRACKED * nearness(_HEIGHTS, tracked[3].imag)
@@ -116,6 +139,10 @@ def _top_and_bottom(maps: _Maps, upper_edge: Gradient, lower_edge: Gradient, tra
     shifted = snakes[best] + 1j * PIXEL * np.arange(-2, 3)[:, None]
     snake = shifted[0] + 1j * PIXEL * peak(upper_edge.mean_flow(shifted))
     return snake, 1j * (_HEIGHTS[0] + PIXEL * peak(scores[best]))
+
+
+def _most_above(profile: Map, reach_px: int) -> Map:
+    return np.asarray(sliding_window_view(np.pad(profile, (reach_px - 1, 0)), reach_px).max(axis=1))
 
 
 def _line_of_minima(dark: Map, side: int, top: float, bottom: float) -> Places:

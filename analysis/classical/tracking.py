@@ -24,6 +24,6 @@ def steadied(found: ArrayLike, tracked: ArrayLike) -> Places:
     return np.asarray(found + (1 - _LEAST_SHARE) * np.exp(-((np.abs(lag) / _JITTER) ** 2)) * lag, complex)
 
 
-def nearness(heights: ArrayLike, tracked_height: float) -> NDArray[np.float64]:
-    """Return from 0 to 1 how near each height is to the tracked one, to settle a choice between edges (2.4.3.3)."""
-    return np.asarray(np.nan_to_num(np.exp(-((np.subtract(heights, tracked_height) / _STEP) ** 2))))
+def nearness(positions: ArrayLike, tracked: float) -> NDArray[np.float64]:
+    """Return from 0 to 1 how near each position is to the tracked one, to settle a choice between edges (2.4.3.3)."""
+    return np.asarray(np.nan_to_num(np.exp(-((np.subtract(positions, tracked) / _STEP) ** 2))))

@@ -10,7 +10,7 @@ import numpy as np
 from analysis.classical.contours import are_a_pair, fit_contours
 from analysis.classical.face_tracking import View, look_again, views_of_faces
 from analysis.classical.interface import UNWATCHED, EyeCentreFinder
-from analysis.classical.level_face import Axes, cut_level_face
+from analysis.classical.level_face import Axes, as_curve, cut_level_face
 from analysis.classical.methods import usual_eye_regions
 from analysis.face.contour_landmarks import iris_landmarks, tracked_key_points, with_contours
 from analysis.face.landmarks import Detail, Point
@@ -20,6 +20,8 @@ from analysis.face.picture import Picture
 from analysis.face.quality import assess_quality, share_in_view
 from analysis.face.region import SAME_FACE, Region, choose_face
 from analysis.face.texture import measure_texture
+
+_USUAL_LOWER_LIP = np.linspace(-0.2, 0.2, 5) + 1.25j  # in a level face
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,12 +72,15 @@ class ClassicalLocator:
     def _describe(self, eyes: _Eyes, picture: Picture, hint: Region | None) -> Face:
         axes, region = eyes.axes, eyes.region
         landmarks, texture = iris_landmarks(axes, eyes.radii_px), Texture(math.nan)
+        points = as_curve([axes.right, axes.left])
         patch = cut_patch(picture, region, PATCH_SIZE)
         if self.detail is Detail.CONTOURS:
             contours = fit_contours(cut_level_face(picture, axes), axes, tracked_key_points(hint))
             landmarks = with_contours(landmarks, contours)
             corners = patch.from_picture(landmarks[[Point.RIGHT_EYE_INNER, Point.LEFT_EYE_INNER]])
             texture = measure_texture(patch, corners[:, :2])
-        in_view = share_in_view(landmarks[~np.isnan(landmarks[:, 0])], region, picture, hint)
+            # Lips that the picture cuts off are not found, or are found squeezed against its edge.
+            points = np.vstack([*contours.curves, as_curve(axes.to_picture(_USUAL_LOWER_LIP))])
+        in_view = share_in_view(points, region, picture, hint)
         pose = Pose(math.nan, math.nan, math.degrees(cmath.phase(axes.left - axes.right)))
         return Face(*snap_to_grid(landmarks), pose, assess_quality(patch, in_view, cover=math.nan), texture)

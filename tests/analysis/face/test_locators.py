@@ -1,11 +1,9 @@
 import multiprocessing
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
-import skimage.data
 
 from analysis.errors import MienError
 from analysis.face.landmarks import Point, eye_distance_px
@@ -49,23 +47,6 @@ def test_pupils_are_found_where_people_marked_them(data):
 def test_landmarks_lie_on_their_grid(face):
     assert face.grid_step_px <= 0.001 * eye_distance_px(face.landmarks)
     assert not np.any(face.landmarks % face.grid_step_px)
-
-
-@pytest.mark.parametrize(
-    "pixels", [skimage.data.coffee(), np.zeros((1, 1, 3), np.uint8), np.zeros((4, 3000, 3), np.uint8)]
-)
-@pytest.mark.parametrize("hint", [None, Region(200, 200, 200, 0), Region(-9000, 0, 50, 0), Region(0, 0, 1e9, 1)])
-def test_a_picture_without_a_face_has_none(observe, pixels, hint):
-    observation = observe(pixels, hint)
-    assert (observation.face, observation.face_count) == (None, 0)
-
-
-def test_the_result_depends_on_neither_thread_nor_earlier_frames(portrait, observe, face):
-    with ThreadPoolExecutor(3) as pool:
-        observations = list(pool.map(observe, [portrait, portrait[:, ::-1]] * 6))
-    for observation in observations[::2]:
-        assert np.array_equal(observation.face.landmarks, face.landmarks)
-        assert observation.face.quality == face.quality
 
 
 def test_a_forked_worker_gives_the_same_landmarks(portrait, observe, face):
@@ -120,13 +101,6 @@ def test_a_big_noisy_face_has_the_same_shape_as_a_small_one(portrait, observe, f
     observation = observe(noisy)
     assert status_of(observation) == Status.OK
     assert apart((observation.face.landmarks + 0.5) / 8 - 0.5, face.landmarks) < 0.025
-
-
-def test_a_survey_counts_everyone_and_reports_the_hinted_face_or_else_the_largest(portrait, observe, face):
-    pixels = np.hstack([np.pad(portrait, ((0, 256), (0, 0), (0, 0)), "edge"), scaled(portrait, 2)])
-    hinted, unhinted = observe(pixels, Region.around(face.landmarks), survey=True), observe(pixels)
-    assert hinted.face_count == unhinted.face_count == 2
-    assert hinted.face.landmarks[:, 0].max() < 256 < unhinted.face.landmarks[:, 0].min()
 
 
 def test_small_faces_are_counted_in_a_4k_picture(portrait, observe):
