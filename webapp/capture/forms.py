@@ -2,7 +2,7 @@ from django import forms
 
 from analysis.face.locators import DEFAULT_LOCATOR
 
-_LOCATORS = {DEFAULT_LOCATOR: "the neural mesh", "classical": "the papers' methods (expression by rules only)"}
+_LOCATORS = {DEFAULT_LOCATOR: "the neural mesh", "classical": "the papers' methods"}
 
 
 class LocatorForm(forms.Form):
