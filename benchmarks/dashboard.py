@@ -79,10 +79,16 @@ def _time_list(client: WebClient) -> None:
 
 
 def _time_session(page: Page, url: str) -> None:
-    page.goto(url)
-    page.wait_for_selector("#lanes[aria-busy=false]")
-    page.wait_for_function("() => document.querySelector('.verdict').textContent !== 'Waiting'")
-    print(f"an hour's page, until lanes and evidence are drawn: {page.evaluate('performance.now()'):.0f} ms")
+    times_ms = []
+    for _ in range(5):
+        page.goto(url)
+        page.wait_for_selector("#lanes[aria-busy=false]")
+        page.wait_for_function("() => document.querySelector('.verdict').textContent !== 'Waiting'")
+        times_ms.append(page.evaluate("performance.now()"))
+    print(
+        f"an hour's page, until lanes and evidence are drawn: {statistics.median(times_ms):.0f} ms, "
+        f"and {times_ms[0]:.0f} ms in a new browser"
+    )
     for zooms in (1, 3, 3):
         for _ in range(zooms):
             page.keyboard.press("+")

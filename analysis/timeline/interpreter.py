@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 from typing import Any
 
 from analysis.face.status import MEANING, Status, status_of
-from analysis.timeline.layout import Cell, Column, Event, EventKind, Layout
+from analysis.timeline.layout import Column, Event, EventKind, Layout
 from analysis.timeline.log import (
     CalibrationChoice,
     Frame,
@@ -56,6 +56,7 @@ def layout_of(signals: Sequence[Signal[Any]]) -> Layout:
 class Interpreter:
     def __init__(self, basis: Basis, signals: Sequence[Signal[Any]] = _SILENT) -> None:
         self.layout = layout_of(signals)
+        self._scales = [None if each.decimals is None else 10.0**each.decimals for each in self.layout.columns]
         self.basis = basis
         self.moment: Moment | None = None  # of the latest frame
         self._signals = signals
@@ -131,13 +132,19 @@ class Interpreter:
         self.moment = moment = Moment(frame.time_s, frame.observation, self._status(frame))
         for signal, reader in self._readers.items():
             moment.meanings[signal] = reader.read(moment)
-        cells: list[Cell] = [frame.index, frame.time_s, interval_s, frame.skipped, moment.status.value]
+        cells: list[Any] = [frame.index, frame.time_s, interval_s, frame.skipped, moment.status.value]
         for signal in self._signals:
             if (meaning := moment.meanings[signal]) is None:
                 cells += [None] * len(signal.columns)
             else:
                 cells += [get(meaning) for get in signal.columns.values()]
-        return tuple(map(Column.cell, self.layout.columns, cells))
+        # Numbers get the precision at which they are shown, stored and exported. NaN is "not measured".
+        return tuple(
+            [
+                cell if scale is None or cell is None else None if cell != cell else round(cell * scale) / scale
+                for cell, scale in zip(cells, self._scales, strict=True)
+            ]
+        )
 
     def _status(self, frame: Frame) -> Status:
         if frame.observation is None:

@@ -25,14 +25,6 @@ class Column:
     def __post_init__(self) -> None:
         object.__setattr__(self, "levels", tuple(map(str, self.levels)))
 
-    def cell(self, value: Cell) -> Cell:
-        """Return the value at the precision at which it is shown, stored and exported."""
-        if value is None or value != value:
-            return None
-        if self.decimals is None:
-            return str(value)
-        return round(float(value), self.decimals) + 0.0  # adding 0 turns -0.0 into 0.0
-
 
 @dataclass(frozen=True, slots=True)
 class EventKind:

@@ -1,6 +1,7 @@
 import json
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from zipfile import ZipFile
 
 import pytest
@@ -149,6 +150,18 @@ def test_an_erased_subject_stays_erased_with_all_that_became_theirs_after_the_ba
 
     assert (list(Subject.objects.all()), list(Session.objects.all())) == ([bystander], [unrelated])
     assert contents(storage) == set()
+
+
+def test_somebody_who_has_withdrawn_since_stays_withdrawn_unless_they_agreed_again(session, path):
+    returner = Subject.objects.create(code="P02")
+    write_backup(path)
+    for subject in (session.subject, returner):
+        subject.record_consent(date(2026, 2, 1), is_withdrawal=True)
+    returner.record_consent(date(2026, 3, 1), "Recording.")
+
+    restore_backup(path, replace=True)
+
+    assert list(Subject.objects.taking_part()) == [returner]
 
 
 def test_the_latest_backup_carries_the_ledger_to_a_new_machine(session, path, tmp_path, settings):

@@ -20,7 +20,8 @@ class Manifest:
     row_counts: dict[str, int]  # by app.model
     file_count: int
     lost_files: list[str]  # which rows name, and the storage did not have
-    erased: list[str]  # the ledger
+    erased: list[str]  # these two are the ledgers
+    withdrawn: list[str]
     created_at: str
     mien_version: str = VERSION
     format: int = FORMAT

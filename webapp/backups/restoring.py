@@ -21,7 +21,7 @@ from webapp.backups.schema import applied_migrations, drop_tables, known_migrati
 from webapp.backups.tables import load_table
 from webapp.datasets.models import Dataset
 from webapp.subjects import ledger
-from webapp.subjects.lifecycle import empty_write_ahead_log, erase_again
+from webapp.subjects.lifecycle import empty_write_ahead_log, erase_again, withdraw_again
 from webapp.subjects.models import Subject
 
 _SIGNS_OF_DAMAGE = (
@@ -42,11 +42,13 @@ def restore_backup(path: Path, *, replace: bool) -> int:
             with connection.constraint_checks_disabled(), transaction.atomic():
                 _load_tables(archive, manifest)
                 migrate_to(known_migrations())
-                erased_count = erase_again(ledger.read().union(manifest.erased))
+                erased_count = erase_again(ledger.ERASED.read().union(manifest.erased))
+                withdraw_again(ledger.WITHDRAWN.read().union(manifest.withdrawn))
                 wanted = stored_names(todays_apps) - set(manifest.lost_files)
                 touched |= wanted
                 _load_files(archive, wanted)
-                ledger.add(manifest.erased)
+                ledger.ERASED.add(manifest.erased)
+                ledger.WITHDRAWN.add(manifest.withdrawn)
                 what = f"Restored the backup of {manifest.created_at}, without {erased_count} subject(s) erased since."
                 AuditEntry.objects.create(actor="mien restore", action=AuditEntry.Action.ERASURE, what=what)
         finally:

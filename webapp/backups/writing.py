@@ -54,7 +54,13 @@ def _fill(archive: ZipFile) -> Manifest:
                 break
         missed_before = missing
     manifest = Manifest(
-        sorted(migrations), counts, len(copied), sorted(missing), sorted(ledger.read()), timezone.now().isoformat()
+        sorted(migrations),
+        counts,
+        len(copied),
+        sorted(missing),
+        sorted(ledger.ERASED.read()),
+        sorted(ledger.WITHDRAWN.read()),
+        timezone.now().isoformat(),
     )
     manifest.write(archive)
     return manifest

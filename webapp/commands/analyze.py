@@ -179,6 +179,8 @@ def _report(source: Source) -> None:
             console.print(f"{source.name}: no speech was heard.", style="yellow")
     elif Status.OK not in statuses:
         console.print(f"{source.name}: no face was seen clearly; the status column says why.", style="yellow")
+    if source.provenance.knows_own_voice:
+        console.print(f"{source.name}: the voice is heard against the speaker's own.")
     for neutral in source.provenance.neutrals:
         if neutral.span_s:
             console.print(f"{source.name}: {describe_neutral(neutral)}", style="yellow" if neutral.doubt else None)

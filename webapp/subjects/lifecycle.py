@@ -57,9 +57,9 @@ def everything_about(subject: Subject) -> Iterator[ExportFile]:
 @transaction.atomic
 def erase(subject: Subject) -> None:
     """The ledger comes first: no erasure is complete unless a restore will know of it."""
-    ledger.add([subject.pk, *subject.merged_ids])
+    ledger.ERASED.add([subject.pk, *subject.merged_ids])
     for relation in _belongings():
-        ledger.add(
+        ledger.ERASED.add(
             relation.field.model._base_manager.filter(**{relation.field.name: subject}).values_list("pk", flat=True)
         )
     subject.delete()
@@ -80,6 +80,12 @@ def erase_again(identifiers: Collection[str]) -> int:
         for key in [key for key in rows.values_list("pk", flat=True) if str(key) in identifiers]:
             rows.filter(pk=key).delete()
     return len(erased)
+
+
+def withdraw_again(identifiers: Collection[str]) -> None:
+    for subject in Subject.objects.taking_part():
+        if any(each in identifiers for each in [str(subject.pk), *subject.merged_ids]):
+            subject.record_consent(timezone.localdate(), "Withdrew after the backup was made.", is_withdrawal=True)
 
 
 def _belongings() -> list[ForeignObjectRel]:

@@ -1,5 +1,6 @@
 import uuid
 from datetime import date
+from functools import partial
 from typing import Any, Self
 
 from django.db import models, transaction
@@ -9,6 +10,7 @@ from django.utils import timezone
 from analysis.errors import MienError
 from webapp.accounts.models import Owner
 from webapp.accounts.visitor import Visitor
+from webapp.subjects import ledger
 
 LONGEST_CODE = 100
 MOST_FIELDS = 200
@@ -83,6 +85,8 @@ class Subject(models.Model):
         latest = self.consents.order_by("on", "pk").last()
         self.is_withdrawn = bool(latest and latest.is_withdrawal)
         self.save(update_fields=["is_withdrawn"])
+        note = ledger.WITHDRAWN.add if self.is_withdrawn else ledger.WITHDRAWN.remove
+        transaction.on_commit(partial(note, [self.pk, *self.merged_ids]))
 
 
 class Consent(models.Model):

@@ -108,7 +108,7 @@ def test_a_receipt_erases_the_participant_but_not_a_subject_known_from_elsewhere
         session = participant.begin_recording()
         assert "has been erased" in stranger.post(f"/receipt/{participant.receipt_key}/").text
         assert stranger.get(participant.get_absolute_url()).status_code == 404
-        assert {str(participant.pk), str(session.pk)} <= ledger.read()
+        assert {str(participant.pk), str(session.pk)} <= ledger.ERASED.read()
     assert (list(Subject.objects.all()), list(Session.objects.all()), study.invitations.count()) == (
         [known],
         [earlier],

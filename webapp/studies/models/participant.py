@@ -128,7 +128,7 @@ class Participant(models.Model):
     def erase(self) -> None:
         """Erase what the study holds. A subject who is known from elsewhere stays, with their other data."""
         subject, rows = self.subject, [each for each in (self, self.invitation, self.session) if each]
-        ledger.add(each.pk for each in rows)
+        ledger.ERASED.add(each.pk for each in rows)
         for each in rows:
             each.delete()
         if self.is_new_subject and not (
