@@ -7,7 +7,9 @@ Departures from the thesis:
   lashes then gives none, and an iris whose bottom a smile hides still gives most of it.
 - The iris's darkness, which the thesis uses only to tell open from closed, weighs each place, as does
   nearness to the region's middle.
-- Open or closed is judged from one picture against a fixed flow, not against the last six seconds.
+- Open or closed is judged from one picture, not against the last six seconds: the flow is compared with the eye's
+  strongest level edges, which are the lashes, and which blur and poor light weaken alike. The two eyes are judged
+  together, since one alone is often wrong, so a wink is not told.
 """
 
 from functools import cache
@@ -24,7 +26,7 @@ _RADII_PX = tuple(share * FACE_PX for share in (0.028, 0.033, 0.038))
 _EDGE_PX = 0.9
 _ARC_MIDDLE_DEG = 20  # below the horizontal
 _ARC_SPREAD_DEG = 28
-_OPEN_FLOW = 0.05
+_OPEN_FLOW_TO_LASHES = 1.2
 _LEAST_FLOW = 0.01
 
 Map = NDArray[np.float32]
@@ -35,23 +37,24 @@ def find_irises(pixels: Pixels, face: Box, regions: Pair[Box], trace: Trace = UN
     right, left = (cut_patch(pixels, face, region) for region in regions)
     if right is None or left is None:
         return None
-    flows = [_flows(right), _flows(left)]
+    lights = [retina(patch.grey) / 255 for patch in (right, left)]
+    flows = [_flows(right, lights[0]), _flows(left, lights[1])]
     peaks = np.array([flow.max(axis=(1, 2)) for flow in flows])
     size = int(peaks.sum(axis=0).argmax())
     if peaks[:, size].min() < _LEAST_FLOW:
         return None
+    is_open = bool(np.mean(peaks[:, size] / [_lashes(light) for light in lights]) >= _OPEN_FLOW_TO_LASHES)
     return Pair(
-        _iris(right, flows[0][size], _RADII_PX[size], "Right", trace),
-        _iris(left, flows[1][size], _RADII_PX[size], "Left", trace),
+        _iris(right, flows[0][size], _RADII_PX[size], is_open, "Right", trace),
+        _iris(left, flows[1][size], _RADII_PX[size], is_open, "Left", trace),
     )
 
 
-def _flows(patch: EyePatch) -> Map:
+def _flows(patch: EyePatch, light: Map) -> Map:
     """Return, for each radius, the flow through the half circle around each pixel (equation 2.6)."""
-    light = retina(patch.grey) / 255
-    grey = cv2.GaussianBlur(patch.grey.astype(np.float32), (0, 0), 2.5)
+    grey = cv2.GaussianBlur(patch.grey.astype(np.float32), (0, 0), 1.5)
     darkness = np.maximum(1 - grey / (np.percentile(grey, 90) + 1), 0)
-    weights = darkness * patch.centrality()
+    weights = darkness**0.25 * patch.centrality()  # any more, and dark lashes beat a light iris
     flows = []
     for radius in _RADII_PX:
         one, other = (np.maximum(cv2.filter2D(light, -1, arc), 0) for arc in _arcs(radius))
@@ -72,13 +75,18 @@ def _arcs(radius_px: float) -> tuple[Map, Map]:
     return arc, arc[:, ::-1].copy()
 
 
-def _iris(patch: EyePatch, flow: Map, radius_px: float, side: str, trace: Trace) -> Iris:
+def _lashes(light: Map) -> float:
+    """Return the gradient across the strongest level edges."""
+    return max(float(np.percentile(np.abs(np.gradient(cv2.GaussianBlur(light, (0, 0), 1), axis=0)), 98)), _LEAST_FLOW)
+
+
+def _iris(patch: EyePatch, flow: Map, radius_px: float, is_open: bool, side: str, trace: Trace) -> Iris:
     row, column = np.unravel_index(flow.argmax(), flow.shape)
     centre = column + _offset(flow[row], int(column)), row + _offset(flow[:, column], int(row))
     trace.show(lambda: Stage(f"{side} eye: flow of gradient", flow))
     trace.show(lambda: Stage(f"{side} eye: iris", patch.grey, [circle(*centre, radius_px)]))
     x, y = patch.to_picture(centre)
-    return Iris(float(x), float(y), radius_px / patch.scale, is_open=bool(flow.max() >= _OPEN_FLOW))
+    return Iris(float(x), float(y), radius_px / patch.scale, is_open)
 
 
 def _offset(values: Map, peak: int) -> float:

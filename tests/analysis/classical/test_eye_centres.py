@@ -85,6 +85,13 @@ def test_gradient_flow_calls_the_eyes_closed_in_a_blink(data):
             assert [iris.is_open for iris in irises("gradient-flow", pixels, find_faces(pixels)[0])] == [is_open] * 2
 
 
+def test_gradient_flow_does_not_take_dark_lashes_for_an_open_eye():
+    pixels = drawn_face(lids_px=0)
+    for x, y in PUPILS:
+        cv2.ellipse(pixels, (x, y - 4), (25, 8), 0, 0, 180, (20, 20, 20), 5)
+    assert [iris.is_open for iris in irises("gradient-flow", pixels)] == [False, False]
+
+
 def test_the_mirror_check_rejects_a_face_with_one_eye_covered():
     pixels = drawn_face()
     pixels[100:200, 200:] = np.random.default_rng(0).integers(120, 220, (100, 200, 1))
