@@ -39,8 +39,8 @@ _LONDON_NUMBERS = {
     29: Point.RIGHT_LOWER_LID,
     32: Point.LEFT_LOWER_LID,
     71: Point.RIGHT_OUTER_BROW,
-    76: Point.RIGHT_INNER_BROW,
-    77: Point.LEFT_INNER_BROW,
+    75: Point.RIGHT_INNER_BROW,  # on the upper edge, as the locators give it; 76 and 77 are on the lower
+    78: Point.LEFT_INNER_BROW,
     82: Point.LEFT_OUTER_BROW,
     87: Point.RIGHT_MOUTH_CORNER,
     90: Point.UPPER_LIP_TOP,
