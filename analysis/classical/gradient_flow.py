@@ -37,7 +37,7 @@ def find_irises(pixels: Pixels, face: Box, regions: Pair[Box], trace: Trace = UN
     right, left = (cut_patch(pixels, face, region) for region in regions)
     if right is None or left is None:
         return None
-    lights = [retina(patch.grey) / 255 for patch in (right, left)]
+    lights = [retina(patch.grey) / np.float32(255) for patch in (right, left)]
     flows = [_flows(right, lights[0]), _flows(left, lights[1])]
     peaks = np.array([flow.max(axis=(1, 2)) for flow in flows])
     size = int(peaks.sum(axis=0).argmax())
