@@ -1,5 +1,6 @@
 /** Shows one frame's answer and the evidence for it. */
 
+import { UnitList } from "../action_units/list.js";
 import { find, pageData, setText, withText } from "../common/dom.js";
 import { capitalised, plain } from "../common/words.js";
 import { eyesInWords } from "../eyes/line.js";
@@ -15,6 +16,7 @@ export class Evidence {
   #details = find("details", HTMLDetailsElement, this.#root);
   /** @type {Record<string, string>} */
   #statuses = pageData("statuses");
+  #units = new UnitList();
 
   /** @param {Reading} reading */
   show(reading) {
@@ -26,6 +28,7 @@ export class Evidence {
       this.#say("No reading", plain(reading.status), this.#statuses[reading.status]);
       this.#showNumbers({});
     }
+    this.#units.show(reading);
     setText(this.#part("eyes"), eyesInWords(reading));
     if ("voice_heard" in reading) this.#part("sound").hidden = false;
     this.#showVoice(reading);
@@ -38,6 +41,7 @@ export class Evidence {
   showNone(headline, reason) {
     this.#say("No reading", headline, reason);
     this.#showNumbers({});
+    this.#units.show({});
     setText(this.#part("eyes"), eyesInWords({}));
     this.#showVoice({});
   }

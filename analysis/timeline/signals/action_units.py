@@ -12,13 +12,6 @@ from analysis.face.texture import has_more_wrinkles
 from analysis.timeline.layout import Cell, Column, Lane
 from analysis.timeline.signal import Basis, Family, Moment, Reader, Signal
 
-_LANES = {
-    "brows": (1, 2, 4),
-    "eyes": (5, 7, 43, 45),
-    "nose and lip corners": (9, 10, 12, 15, 20),
-    "lips and jaw": (17, 24, 25, 26, 27),
-}
-
 
 class _Reader(Reader[Estimate]):
     _open_at_s: float | None
@@ -86,10 +79,7 @@ SIGNAL = Signal[Estimate](
         ),
         **{column: get for unit in ESTIMATED for column, get in _columns(unit).items()},
     },
-    lanes=tuple(
-        Lane(f"Action units: {part}", tuple(f"au{number:02}" for number in numbers), (0, 5))
-        for part, numbers in _LANES.items()
-    ),
+    lanes=tuple(Lane(f"AU{unit.number} estimate: {unit.words}", (unit.name,), (0, 5)) for unit in ESTIMATED),
 )
 INTENSITY = Signal[Estimate](
     name="intensity",

@@ -5,7 +5,9 @@ import statistics
 from collections.abc import Mapping, Sequence
 
 from django import template
+from django.utils.html import json_script
 
+from analysis.action_units.units import UNITS
 from analysis.face.status import MEANING, Status
 from analysis.timeline.overview import Run
 
@@ -66,6 +68,12 @@ def percent_of(part: float, whole: float) -> str:
 
 
 register.filter("median", statistics.median)
+
+
+@register.simple_tag
+def unit_words() -> str:
+    """Give scripts each action unit's column and its name in words."""
+    return json_script({number: {"name": unit.name, "words": unit.words} for number, unit in UNITS.items()}, "units")
 
 
 @register.inclusion_tag("timelines/strip.html")
