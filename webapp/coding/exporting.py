@@ -28,7 +28,7 @@ _COLUMNS: dict[Column, Callable[[Coding], Cell]] = {
     Column("blind_code", "The code before any other coder's could be seen."): lambda each: each.blind_code,
     Column("estimate", "The automatic code."): lambda each: each.item.estimate,
     Column("seeded", "1 if the search began from the estimate.", 0): lambda each: int(each.is_seeded),
-    Column("rounds", "How many pages of cases were shown.", 0): lambda each: len(each.pages),
+    Column("rounds", "How many pages the latest search showed.", 0): lambda each: len(each.pages),
     Column("saved_at", "When it was saved."): lambda each: each.saved_at.isoformat() if each.saved_at else None,
     **{
         Column(f"{unit.name}_present", f"1 if the code has {unit.words}.", 0): _presence(unit)

@@ -3,6 +3,7 @@ from typing import Self
 
 from django.db import models
 from django.db.models import Q
+from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
@@ -12,6 +13,7 @@ from webapp.accounts.visitor import Visitor
 from webapp.datasets.models import Dataset, Sample
 from webapp.subjects.models import Subject
 from webapp.timelines.models import Session
+from webapp.timelines.signals import guest_taken_over
 
 
 class ItemQuerySet(models.QuerySet["Item"]):
@@ -125,3 +127,10 @@ class Coding(models.Model):
         self.code = self.draft = str(code)
         self.is_finished, self.joins_base, self.saved_at = True, joins_base, timezone.now()
         self.save()
+
+
+@receiver(guest_taken_over)
+def _follow_the_guest(guest: models.QuerySet[Owner], owner: Owner, **_: object) -> None:
+    """A coder has one coding of a face. Where the account has its own, the guest's stays under the guest's name."""
+    Item.objects.filter(added_by__in=guest).update(added_by=owner)
+    Coding.objects.filter(coder__in=guest).exclude(item__in=owner.codings.values("item")).update(coder=owner)

@@ -15,12 +15,13 @@ MOST_ROUNDS = 100
 
 
 def begin(item: Item, visitor: Visitor, dataset: Dataset | None = None, *, at_random: bool = False) -> None:
-    """Show a first round. A code that is saved stays until another is."""
+    """Show a first round. A code that is saved stays until another is, and so does its having been seeded."""
+    is_seeded = bool(item.estimate) and not at_random
     coding, _ = item.codings.get_or_create(coder=visitor.become_owner())
-    coding.dataset, coding.is_seeded = dataset, bool(item.estimate) and not at_random
+    coding.dataset, coding.is_seeded = dataset, is_seeded or (coding.is_seeded and bool(coding.code))
     if not (cases := cases_for(coding, visitor)):
         raise MienError("This base has no other coded face.")
-    page = _search(cases).first_page(coding.seed)
+    page = _search(cases).first_page(coding.seed if is_seeded else None)
     coding.pages, coding.grades, coding.draft = [[cases[place].key for place in page]], [{}], ""
     coding.save()
 

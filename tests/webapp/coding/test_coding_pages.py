@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.urls import reverse
 from PIL import Image
 
 from analysis.media.playable import write_playable
@@ -16,6 +17,8 @@ from tests.harness.clips import jpeg_of, portrait, write_video
 from tests.harness.responses import body_of
 from tests.harness.uploads import uploaded
 from webapp.accounts.models import Owner
+from webapp.backups.restoring import restore_backup
+from webapp.backups.writing import write_backup
 from webapp.coding.models import Coding, Item
 from webapp.datasets.models import Dataset
 from webapp.subjects.lifecycle import erase, everything_about
@@ -100,6 +103,58 @@ def test_coders_are_blind_until_they_save_and_agreement_keeps_to_blind_codes(res
     assert exported(other)[["code", "blind_code"]].to_numpy().tolist() == [["6+12", "6+12"], ["6+12", "12"]]
     [agreement] = other.get("/coding/").context["agreements"].values()
     assert agreement.facs_index == 2 / 3
+
+
+def test_a_guest_who_signs_in_keeps_their_pictures_and_codes(researcher):
+    client = Client(headers={"host": "localhost"})
+    url = upload(client).url
+    code(client, url, 12)
+    client.force_login(researcher)
+    assert b"Move to my account" in client.get("/coding/").content
+    client.post(reverse("timelines:take_over"))
+    assert b"Move to my account" not in client.get("/coding/").content
+    assert signed_in(researcher).get(f"{url}picture/").status_code == 200
+    assert exported(signed_in(researcher))[["coder", "code"]].to_numpy().tolist() == [["researcher", "12"]]
+
+
+def test_taking_over_loses_neither_code_of_a_face_that_both_coded(administrator):
+    client = Client(headers={"host": "localhost"})
+    url = upload(client).url
+    code(client, url, 12)
+    client.force_login(administrator)
+    code(client, url, 4)
+    client.post(reverse("timelines:take_over"))
+    assert exported(client).code.tolist() == ["12", "4"]
+
+
+def test_a_seeded_code_is_not_exported_as_unseeded_after_a_new_start(researcher):
+    client = signed_in(researcher)
+    url = upload(client, jpeg_of(portrait())).url
+    code(client, url, 12)
+    client.post(f"{url}start/", {"at_random": "on"})
+    assert exported(client)[["code", "seeded"]].to_numpy().tolist() == [["12", "1"]]
+
+
+def test_a_restore_returns_pictures_codes_and_rounds_but_not_those_of_the_erased(
+    transactional_db, researcher, subject, tmp_path
+):
+    client = signed_in(researcher)
+    saved, half_done = upload(client).url, upload(client).url
+    code(client, saved, 12)
+    grade(client, half_done)
+
+    def state():
+        client = signed_in(researcher)
+        return exported(client).to_dict(), client.get(f"{saved}picture/").content, cases(client, half_done)
+
+    before = state()
+    code(client, upload(client, subject=subject.pk).url, 4)
+    write_backup(tmp_path / "backup.zip")
+    erase(subject)
+    Item.objects.all().delete()
+    restore_backup(tmp_path / "backup.zip", replace=True)
+    assert state() == before
+    assert Item.objects.count() == 2
 
 
 def test_passing_reveals_the_codes(researcher, administrator):

@@ -41,6 +41,7 @@ def queue(request: Request) -> HttpResponse:
         "waiting": Item.objects.waiting_for(visitor),
         "has_codes": readable.exists(),
         "agreements": agreements(readable),
+        "has_guest_faces": visitor.user and Item.objects.filter(added_by__in=visitor.as_guest).exists(),
         "picture_form": PictureForm(visitor),
     }
     return render(request, "coding/queue.html", context)

@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -16,6 +17,7 @@ from webapp.timelines.exporting import EXPORTS
 from webapp.timelines.filters import SessionFilter
 from webapp.timelines.forms import SelectionForm
 from webapp.timelines.models import Annotation, Session, Tag
+from webapp.timelines.signals import guest_taken_over
 from webapp.timelines.totals import totals_of
 
 PAGE_SIZE = 25
@@ -55,6 +57,7 @@ def compare(request: Request) -> HttpResponse:
 
 
 @require_POST
+@transaction.atomic
 def take_over(request: Request) -> HttpResponse:
     if request.visitor.user:
         guest, owner = request.visitor.as_guest, request.visitor.become_owner()
@@ -64,5 +67,6 @@ def take_over(request: Request) -> HttpResponse:
         owner.teams.add(*Owner.objects.filter(members__in=guest))
         Owner.members.through.objects.filter(to_owner__in=guest).delete()
         count = Session.objects.filter(owner__in=guest).update(owner=owner)
-        messages.success(request, f"{count} session(s) now belong to your account.")
+        guest_taken_over.send(Owner, guest=guest, owner=owner)
+        messages.success(request, f"{count} session(s), and any codings, now belong to your account.")
     return redirect("timelines:list")
