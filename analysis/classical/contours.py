@@ -43,7 +43,7 @@ def find_contours(pixels: Pixels, face: Box, irises: Pair[Iris], trace: Trace = 
     if not are_a_pair(irises, face):
         return None
     axes = Axes(*(complex(iris.x, iris.y) for iris in irises))
-    return fit_contours(cut_level_face(Picture.whole(pixels), axes), axes, UNTRACKED, trace)
+    return fit_contours(cut_level_face(Picture.whole(pixels), axes), axes, irises, UNTRACKED, trace)
 
 
 def are_a_pair(irises: Pair[Iris], face: Box) -> bool:
@@ -52,11 +52,16 @@ def are_a_pair(irises: Pair[Iris], face: Box) -> bool:
     return 0.28 * face.width < across < 0.55 * face.width and abs(down) < 0.5 * across
 
 
-def fit_contours(level_face: Pixels, axes: Axes, tracked: KeyPoints, trace: Trace = UNWATCHED) -> Contours:
+def fit_contours(
+    level_face: Pixels, axes: Axes, irises: Pair[Iris], tracked: KeyPoints, trace: Trace = UNWATCHED
+) -> Contours:
+    """Return the contours in the picture that the axes are in. The irises tell only which eyes are shut."""
+
     def in_picture(places: Places) -> Curve:
         return as_curve(axes.to_picture(places))
 
-    eyes = Pair(*map(in_picture, fit_eyes(level_face, tracked.eyes, trace)))
+    are_shut = Pair(*(iris.is_open is False for iris in irises))
+    eyes = Pair(*map(in_picture, fit_eyes(level_face, are_shut, tracked.eyes, trace)))
     brows = Pair(*map(in_picture, fit_brows(level_face, tracked.brows, trace)))
     lips = fit_lips(level_face, tracked.lips, trace)
     return Contours(eyes, brows, None if lips is None else in_picture(lips))

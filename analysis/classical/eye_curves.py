@@ -24,6 +24,7 @@ _USUAL = np.array([-0.70 + 0.025j, -0.51 - 0.075j, -0.27 + 0.05j, -0.49 + 0.09j]
 _SPREAD = np.array([0.02 + 0.015j, 0.02 + 0.04j, 0.02 + 0.015j, 0.02 + 0.03j])
 _STIFFNESS = 0.008
 _LASHES = 0.45
+_LASH_LINE = 0.085  # at its thickest
 _BLUE = 0.8
 _MOVES = np.array(
     [
@@ -41,7 +42,7 @@ _MOVES = np.array(
 )
 
 
-def fit_eyes(face: Pixels, tracked: Pair[Places], trace: Trace) -> Pair[Places]:
+def fit_eyes(face: Pixels, are_shut: Pair[bool], tracked: Pair[Places], trace: Trace) -> Pair[Places]:
     """Return 16 points around each eye of a level face, from the outer corner over the upper lid and back.
 
     The tracked points are each eye's outer corner, top, inner corner and bottom.
@@ -50,6 +51,10 @@ def fit_eyes(face: Pixels, tracked: Pair[Places], trace: Trace) -> Pair[Places]:
     light = _share_of_skin(face[..., 1].astype(np.float32))
     right = _outline(steadied(_fit(tone, light), tracked.right))
     left = _outline(steadied(mirrored(_fit(tone[:, ::-1].copy(), light[:, ::-1].copy())), tracked.left))
+    for outline, is_shut in zip((right, left), are_shut, strict=True):
+        # A blurred iris can pass for a shut eye, so the curves too must have closed in on the lashes.
+        if is_shut and np.ptp(outline.imag) < _LASH_LINE:
+            outline[:] = (outline + outline[::-1]) / 2
     usual = _outline(_USUAL)
     trace.show(lambda: stage("Eyes: red less blue, and the curves at the start", tone, _AREA, usual, mirrored(usual)))
     trace.show(lambda: stage("Eyes: curves with the most flow", face, _AREA, right, left))

@@ -9,7 +9,7 @@ import numpy as np
 
 from analysis.classical.contours import are_a_pair, fit_contours
 from analysis.classical.face_tracking import View, look_again, views_of_faces
-from analysis.classical.interface import UNWATCHED, EyeCentreFinder
+from analysis.classical.interface import UNWATCHED, EyeCentreFinder, Iris, Pair
 from analysis.classical.level_face import Axes, as_curve, cut_level_face
 from analysis.classical.methods import usual_eye_regions
 from analysis.face.contour_landmarks import iris_landmarks, tracked_key_points, with_contours
@@ -26,8 +26,16 @@ _USUAL_LOWER_LIP = np.linspace(-0.2, 0.2, 5) + 1.25j  # in a level face
 
 @dataclass(frozen=True, slots=True)
 class _Eyes:
-    axes: Axes
-    radii_px: tuple[float | None, ...]
+    view: View
+    irises: Pair[Iris]  # in the view
+
+    @property
+    def axes(self) -> Axes:
+        return Axes(*map(self.view.to_picture, self.irises))
+
+    @property
+    def radii_px(self) -> list[float | None]:
+        return [iris.radius and iris.radius * abs(self.view.step) for iris in self.irises]
 
     @property
     def region(self) -> Region:
@@ -64,10 +72,7 @@ class ClassicalLocator:
         if view is None:
             return None
         irises = self.find_irises(view.pixels, view.face, usual_eye_regions(view.face), UNWATCHED)
-        if irises is None or not are_a_pair(irises, view.face):
-            return None
-        radii_px = tuple(iris.radius and iris.radius * abs(view.step) for iris in irises)
-        return _Eyes(Axes(*map(view.to_picture, irises)), radii_px)
+        return _Eyes(view, irises) if irises and are_a_pair(irises, view.face) else None
 
     def _describe(self, eyes: _Eyes, picture: Picture, hint: Region | None) -> Face:
         axes, region = eyes.axes, eyes.region
@@ -75,7 +80,7 @@ class ClassicalLocator:
         points = as_curve([axes.right, axes.left])
         patch = cut_patch(picture, region, PATCH_SIZE)
         if self.detail is Detail.CONTOURS:
-            contours = fit_contours(cut_level_face(picture, axes), axes, tracked_key_points(hint))
+            contours = fit_contours(cut_level_face(picture, axes), axes, eyes.irises, tracked_key_points(hint))
             landmarks = with_contours(landmarks, contours)
             corners = patch.from_picture(landmarks[[Point.RIGHT_EYE_INNER, Point.LEFT_EYE_INNER]])
             texture = measure_texture(patch, corners[:, :2])

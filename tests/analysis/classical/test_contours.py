@@ -81,6 +81,13 @@ def test_the_lids_are_as_far_apart_as_they_were_drawn(lid):
         assert eye[12, 1] - eye[4, 1] == pytest.approx(2 * lid, abs=2.5)
 
 
+def test_the_lids_of_a_shut_eye_meet():
+    right, left = find_contours(drawn(lid=2), FACE, Pair(Iris(150, 150, is_open=False), Iris(250, 150))).eyes
+    assert right[4] == pytest.approx(right[12])
+    assert right[4] == pytest.approx((150, 152), abs=2)
+    assert left[12, 1] > left[4, 1]
+
+
 @pytest.mark.parametrize("brow", [28, 36, 48])
 def test_the_brows_are_as_high_as_they_were_drawn(brow):
     for curve in find_contours(drawn(brow=brow), FACE, IRISES).brows:
