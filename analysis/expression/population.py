@@ -56,8 +56,7 @@ class Population:
         """Return the squared Mahalanobis distance from the average resting face."""
         offset = measures - self.mean
         if np.isnan(offset).any():  # another locator's distances do not go together as the mesh's do
-            # What is absent counts as usual, or a few distances that chance to be average would seem ideal.
-            return float(np.nan_to_num(offset**2 / self.covariance.diagonal(), nan=1.0).sum())
+            return float(np.nansum(offset**2 / self.covariance.diagonal()))
         return float(offset @ self._precision @ offset)
 
     def smile_score(self, measures: Measures) -> float:
