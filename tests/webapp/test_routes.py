@@ -9,11 +9,14 @@ from django.urls import URLResolver, get_resolver
 
 from tests.harness.clips import portrait, write_video
 from tests.harness.responses import body_of
+from tests.harness.studies import add_picture, join, open_study
 from tests.harness.uploads import uploaded
 from webapp.accounts.models import Owner
 from webapp.api.models import Token
 from webapp.datasets.models import Dataset, Import
 from webapp.fitting.models import Evaluation
+from webapp.studies.models import Area, Study
+from webapp.studies.shown import shown_in
 from webapp.subjects.models import Subject
 
 SECRET = "confidential"
@@ -24,6 +27,9 @@ PUBLIC = {
     "/accounts/sign-out/",
     "/accounts/first/<token>/",
     "/accounts/password/<uidb64>/<token>/",
+    "/join/<slug:link_key>/",
+    "/take-part/<slug:key>/",
+    "/receipt/<slug:receipt_key>/",
 }
 
 
@@ -45,6 +51,10 @@ def belongings(researcher, make_session, tmp_path):
     Token.issue(owner, SECRET)
     video = write_video(tmp_path / f"{SECRET}.mp4", [portrait()] * 3)
     dataset = Dataset.objects.create(name=SECRET)
+    study = open_study(researcher)
+    Study.objects.update(title=SECRET)
+    picture = add_picture(study, SECRET, tmp_path)
+    area = Area.objects.create(stimulus_id=picture.stimulus, name=SECRET, left=0, top=0, width=50, height=50)
     return {
         "session_id": session.pk,
         "annotation_id": session.annotations.create(kind="note", onset_s=1, label=SECRET, author=owner).pk,
@@ -59,6 +69,15 @@ def belongings(researcher, make_session, tmp_path):
         "sample_id": dataset.samples.create(subject=subject, label="smile", thumbnail=SECRET.encode()).pk,
         "import_id": Import.objects.create(upload=uploaded(video, owner)).pk,
         "item_id": session.coding_items.create(added_by=owner, frame=0, time_s=0).pk,
+        "study_id": study.pk,
+        "stimulus_id": picture.stimulus,
+        "area_id": area.pk,
+        "invitation_id": study.invitations.create(subject=subject, is_new_subject=False).pk,
+        "participant_id": join(study).pk,
+        "shown_key": next(iter(shown_in(study))),
+        "kind": "rating",
+        "place": 0,
+        **dict.fromkeys(("link_key", "key", "receipt_key"), "forged"),
         "action": "disable",
         "uidb64": "MQ",
         "name": "events.csv",
@@ -69,7 +88,7 @@ def belongings(researcher, make_session, tmp_path):
 def everything_of(belongings):
     models = (
         model
-        for app in ("timelines", "videos", "uploads", "api", "subjects", "datasets", "fitting", "coding")
+        for app in ("timelines", "videos", "uploads", "api", "subjects", "datasets", "fitting", "coding", "studies")
         for model in apps.get_app_config(app).get_models()
     )
     return {model: set(map(repr, model.objects.values_list())) for model in models}

@@ -1,11 +1,18 @@
+from datetime import timedelta
+
 from django.utils import timezone
 
 from webapp.accounts.audit import Action
 from webapp.accounts.models import AuditEntry
+from webapp.jobs.long import Lease, long_job
+from webapp.jobs.models import Job
 from webapp.jobs.periodic import periodic
 from webapp.studies.joining import RATE_WINDOW
-from webapp.studies.models import Participant
+from webapp.studies.models import Outcome, Participant
+from webapp.studies.models.outcome import lacking_outcomes
 from webapp.timelines.models import Session
+
+_RETRY_AFTER = timedelta(minutes=1)
 
 
 @periodic
@@ -25,3 +32,21 @@ def notice_who_has_finished() -> None:
     recent = Participant.objects.filter(finished_at=None, session__state=Session.State.READY).holding_a_place()
     for participant in recent.select_related("session"):
         participant.finish_if_stored()
+
+
+@long_job
+def make_outcomes(lease: Lease) -> None:
+    # In a random order, so that one that fails cannot keep the others waiting for good.
+    keys = list(lacking_outcomes().order_by("?").values_list("pk", flat=True))
+    for done, key in enumerate(keys):
+        lease.report(done / len(keys))
+        Outcome.make(key)
+
+
+@periodic
+def notice_lacking_outcomes() -> None:
+    jobs = Job.objects.filter(kind=make_outcomes.name)
+    has_just_failed = jobs.filter(state=Job.State.FAILED, created_at__gt=timezone.now() - _RETRY_AFTER)
+    if lacking_outcomes().exists() and not (jobs.unfinished() | has_just_failed).exists():
+        jobs.exclude(pk__in=jobs.unfinished()).delete()
+        make_outcomes.start()

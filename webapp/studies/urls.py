@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from webapp.studies.views import building, recruiting, taking_part
+from webapp.studies.views import building, participants, recruiting, responses, results, taking_part
 
 app_name = "studies"
 _of_a_study = [
@@ -17,6 +17,14 @@ _of_a_study = [
     path("recruiting/renew/", recruiting.renew_link, name="renew_link"),
     path("invitations/", recruiting.invite, name="invite"),
     path("invitations/<uuid:invitation_id>/revoke/", recruiting.revoke, name="revoke"),
+    path("participants/", participants.participants, name="participants"),
+    path("participants/<uuid:participant_id>/exclude/", participants.exclude, name="exclude"),
+    path("results/", results.results, name="results"),
+    path("results/<slug:shown_key>/", results.stimulus_results, name="stimulus_results"),
+    path("results/<slug:shown_key>/areas/", results.add_area, name="add_area"),
+    path("results/<slug:shown_key>/areas/<uuid:area_id>/delete/", results.delete_area, name="delete_area"),
+    path("responses/", responses.responses, name="responses"),
+    path("export.zip", results.export, name="export"),
 ]
 _of_a_participant = [
     path("", taking_part.take_part, name="take_part"),

@@ -1,5 +1,7 @@
+from webapp.studies.models.area import Area
+from webapp.studies.models.outcome import Outcome, StoredShowing
 from webapp.studies.models.participant import Invitation, Participant
 from webapp.studies.models.stimulus import Stimulus
 from webapp.studies.models.study import Study, Version
 
-__all__ = ["Invitation", "Participant", "Stimulus", "Study", "Version"]
+__all__ = ["Area", "Invitation", "Outcome", "Participant", "Stimulus", "StoredShowing", "Study", "Version"]

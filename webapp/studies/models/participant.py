@@ -71,6 +71,7 @@ class Participant(models.Model):
     consented_at = models.DateTimeField(default=timezone.now)
     erase_at = models.DateTimeField(db_index=True)
     finished_at = models.DateTimeField(null=True)
+    excluded_because = models.CharField(max_length=200, blank=True)  # by hand
 
     objects = ParticipantQuerySet.as_manager()
 

@@ -59,6 +59,20 @@ class Study(models.Model):
         help_text="Such as Prolific's. It is given once everything is stored.",
     )
 
+    excludes_unfinished = models.BooleanField("Leave out those who did not finish", default=True)
+    excludes_doubted_neutral = models.BooleanField("Leave out those whose neutral is doubted", default=False)
+    least_usable_percent = models.PositiveSmallIntegerField(
+        "Least usable time during stimuli (%)", default=50, validators=[MaxValueValidator(100)]
+    )
+    most_gaze_error_deg = models.FloatField(
+        "Largest gaze error (degrees)",
+        default=5.0,
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0.1), MaxValueValidator(90)],
+        help_text="It leaves out their gaze alone. Empty for no limit.",
+    )
+
     objects = StudyQuerySet.as_manager()
 
     class Meta:
@@ -84,6 +98,10 @@ class Study(models.Model):
     def version(self) -> "Version":
         """The one that new participants get."""
         return self.versions.latest("number")
+
+    @property
+    def has_listening(self) -> bool:
+        return any(step.kind is Kind.LISTENING for version in self.versions.all() for step in version.steps)
 
     def lock(self) -> None:
         """Joining and editing take turns, so that nobody's version changes under them."""
@@ -166,6 +184,11 @@ class Version(models.Model):
         """The signals that its sessions may have."""
         is_allowed = self.setting == Version.Setting.RESEARCH
         return [*(name for name in self.signals if is_allowed or name != Family.EXPRESSION), Family.STIMULI.value]
+
+    @property
+    def pooled_model(self) -> str:
+        """The model, if results depend on it: those of different models are never pooled."""
+        return self.model_id if Family.EXPRESSION in self.families else ""
 
     def plan(self, condition: str, number: int, seed: int) -> list[Item]:
         names = {str(key): name for key, name in self.study.stimuli.values_list("pk", "name")}

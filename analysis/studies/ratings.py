@@ -1,0 +1,37 @@
+"""What a participant answered."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from analysis.studies.design import STIMULI, Kind
+from analysis.studies.plan import Item
+from analysis.studies.showings import key_of, number_in
+from analysis.timeline.layout import Event
+from analysis.timeline.signals.stimuli import ANSWER, ITEM, STEP
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    item: int
+    question: str  # with its scale, since answers on different scales cannot be pooled
+    about: str  # the key of the stimulus that it follows, if any
+    answer: int
+    onset_s: float
+    response_s: float
+
+
+def ratings_in(plan: Sequence[Item], events: Iterable[Event], model: str) -> Iterator[Rating]:
+    """Of a question that was answered twice, across a reload, the later answer stands."""
+    answered = {
+        int(number_in(event, ITEM.name)): event
+        for event in events
+        if event.kind == STEP.name and ANSWER.name in event.details
+    }
+    shown = ""
+    for place, item in enumerate(plan):
+        if item.kind in STIMULI:
+            shown = key_of(item, model)
+        event = answered.get(place)
+        if event and item.kind == Kind.RATING and 1 <= (answer := int(number_in(event, ANSWER.name))) <= item.points:
+            question = f"{item.text} (1 is {item.low}, {item.points} is {item.high})"
+            yield Rating(place, question, shown if item.about else "", answer, event.onset_s, event.duration_s)

@@ -1,0 +1,164 @@
+"""What one participant did during each stimulus, on the stimulus's own clock, which stands still during holds."""
+
+import hashlib
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from analysis.studies.design import STIMULI, Kind, Step
+from analysis.studies.measures import MEASURES, is_read
+from analysis.studies.plan import Item
+from analysis.timeline.interpreter import LONGEST_INTERVAL_S
+from analysis.timeline.layout import Event
+from analysis.timeline.readings import Readings
+from analysis.timeline.signals.gaze import CALIBRATION, FIXATION
+from analysis.timeline.signals.stimuli import COMPLETED, HOLD, ITEM, RECTANGLE, STIMULUS
+
+Array = NDArray[np.float64]
+ReadingsIn = Callable[[float, float], Iterable[Readings]]
+
+SHORTEST_BIN_S = 0.2
+MOST_BINS = 300
+LEAST_GAZE_SHARE = 0.5  # of a showing: with less, a short dwell would say more about the camera than the person
+_LEAST_WEIGHT_S = 1e-3
+
+
+@dataclass(frozen=True, slots=True)
+class Looking:
+    """Gaze on a picture. Places and errors are in shares of its width and height."""
+
+    watched_s: float
+    error_deg: float
+    error: Sequence[float]  # across and down
+    fixations: Sequence[Sequence[float]]  # onset_s, duration_s, x and y
+
+
+@dataclass(frozen=True, slots=True)
+class Showing:
+    item: int
+    key: str
+    onset_s: float  # on the session's clock
+    duration_s: float  # without the holds
+    held_s: float
+    usable_s: float
+    is_completed: bool
+    is_repeat: bool  # they had seen or heard some of the file before
+    means: Mapping[str, float]  # by measure, over the time with a reading
+    courses: Mapping[str, Array]  # by measure, a mean or NaN for each of `bin_edges_s`'s bins
+    looking: Looking | None
+
+
+def key_of(shown: Step | Item, model: str) -> str:
+    """Showings are pooled only if they agree in name, file and length, and were read with one model."""
+    return hashlib.sha256(repr((shown.name, shown.stimulus, float(shown.duration_s), model)).encode()).hexdigest()[:16]
+
+
+def bin_edges_s(duration_s: float) -> Array:
+    return np.linspace(0, duration_s, min(max(math.floor(duration_s / SHORTEST_BIN_S + 1e-6), 1), MOST_BINS) + 1)
+
+
+def number_in(event: Event, name: str) -> float:
+    return float(event.details.get(name) or 0)
+
+
+def showings_in(plan: Sequence[Item], readings: ReadingsIn, events: Iterable[Event], model: str) -> Iterator[Showing]:
+    by_kind: dict[str, list[Event]] = defaultdict(list)
+    for event in events:
+        by_kind[event.kind].append(event)
+    seen: set[str | int] = set()
+    for event in by_kind[STIMULUS.name]:
+        if (place := int(number_in(event, ITEM.name))) >= len(plan):
+            continue
+        item, clock = plan[place], _Clock(event, by_kind[HOLD.name])
+        frames = _Frames(list(readings(event.onset_s, event.offset_s + LONGEST_INTERVAL_S)), clock)
+        is_completed = bool(event.details[COMPLETED.name])
+        is_pooled = is_completed and item.kind in STIMULI
+        values = {each.name: found for each in MEASURES if frames.time_with(found := frames.column(each.of))}
+        file = item.stimulus if item.kind in STIMULI else place
+        showing = Showing(
+            item=place,
+            key=key_of(item, model) if is_pooled else "",
+            onset_s=event.onset_s,
+            duration_s=clock.duration_s,
+            held_s=event.duration_s - clock.duration_s,
+            usable_s=frames.time_with(frames.column(lambda block: np.where(is_read(block), 1, np.nan))),
+            is_completed=is_completed,
+            is_repeat=file in seen,
+            means={name: float(frames.means(each, [0, clock.duration_s])[0]) for name, each in values.items()},
+            courses={
+                name: frames.means(each, bin_edges_s(item.duration_s)) for name, each in values.items() if is_pooled
+            },
+            looking=None,
+        )
+        seen.add(file)
+        is_picture = is_pooled and item.kind == Kind.PICTURE
+        yield replace(showing, looking=_looking(event, clock, frames, by_kind)) if is_picture else showing
+
+
+class _Clock:
+    """Turns the session's time into the stimulus's."""
+
+    def __init__(self, shown: Event, holds: Iterable[Event]) -> None:
+        stops_s = [at_s for hold in holds if shown.onset_s <= hold.onset_s < shown.offset_s for at_s in _span_s(hold)]
+        self._knots_s = np.maximum.accumulate([shown.onset_s, *stops_s, shown.offset_s]).clip(max=shown.offset_s)
+        steps_s = np.diff(self._knots_s, prepend=shown.onset_s)
+        steps_s[::2] = 0
+        self._played_s = steps_s.cumsum()
+        self.duration_s = float(self._played_s[-1])
+
+    def played_s(self, times_s: ArrayLike) -> Array:
+        return np.asarray(np.interp(np.asarray(times_s, np.float64), self._knots_s, self._played_s))
+
+
+class _Frames:
+    """A frame stands for the time since the one before it, as far as the stimulus ran in that time."""
+
+    def __init__(self, blocks: Sequence[Readings], clock: _Clock) -> None:
+        self._blocks = blocks
+        ends_s = self.column(lambda block: block.times_s)
+        starts_s = ends_s - self.column(lambda block: block.numbers["interval_s"])
+        self._knots_s = np.maximum.accumulate(clock.played_s(np.column_stack([starts_s, ends_s]).ravel()))
+        self._weights_s = self._knots_s[1::2] - self._knots_s[::2]
+
+    def column(self, read: Callable[[Readings], Array]) -> Array:
+        return np.concatenate([np.empty(0), *map(read, self._blocks)])
+
+    def time_with(self, values: Array) -> float:
+        time_s = float(self._weights_s[~np.isnan(values)].sum())
+        return time_s if time_s > _LEAST_WEIGHT_S else 0.0
+
+    def means(self, values: Array, edges_s: Array | list[float]) -> Array:
+        weights_s = self._integrals(np.where(np.isnan(values), 0.0, 1.0), edges_s)
+        sums = self._integrals(np.nan_to_num(values), edges_s)
+        return sums / np.where(weights_s > _LEAST_WEIGHT_S, weights_s, np.nan)
+
+    def _integrals(self, values: Array, edges_s: Array | list[float]) -> Array:
+        totals = np.column_stack([np.zeros_like(values), values * self._weights_s]).ravel().cumsum()
+        return np.diff(np.interp(edges_s, self._knots_s, totals))
+
+
+def _looking(shown: Event, clock: _Clock, frames: _Frames, by_kind: Mapping[str, Sequence[Event]]) -> Looking | None:
+    left, top, width, height = (number_in(shown, column.name) for column in RECTANGLE)
+    calibrations = [each for each in by_kind[CALIBRATION.name] if each.onset_s < shown.onset_s]
+    if not calibrations or min(width, height) <= 0:
+        return None
+    watched_s = frames.time_with(frames.column(lambda block: block.numbers["gaze_x_px"]))
+    if not watched_s or watched_s < LEAST_GAZE_SHARE * clock.duration_s:
+        return None
+    fixations = []
+    for each in by_kind[FIXATION.name]:
+        if each.onset_s < shown.offset_s and shown.onset_s < each.offset_s:
+            onset_s, offset_s = clock.played_s(_span_s(each)).tolist()
+            x, y = (number_in(each, "x_px") - left) / width, (number_in(each, "y_px") - top) / height
+            if offset_s > onset_s:
+                fixations.append([round(value, 4) for value in (onset_s, offset_s - onset_s, x, y)])
+    error_px, error_deg = (number_in(calibrations[-1], name) for name in ("accuracy_px", "accuracy_deg"))
+    return Looking(watched_s, error_deg, (error_px / width, error_px / height), fixations)
+
+
+def _span_s(event: Event) -> tuple[float, float]:
+    return event.onset_s, event.offset_s

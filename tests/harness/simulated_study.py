@@ -1,0 +1,74 @@
+"""Participants whose timelines are simulated, and stored as a recording stores them."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+from django.db import transaction
+from django.utils import timezone
+
+from analysis.studies.design import STIMULI, Kind
+from analysis.studies.plan import Item
+from analysis.studies.showings import Array
+from analysis.timeline.interpreter import Passage
+from analysis.timeline.layout import Event, Layout
+from analysis.timeline.readings import Readings
+from tests.harness.studies import join
+from webapp.capture.models import Recording
+from webapp.studies.models import Participant, Study
+from webapp.timelines.models import Session
+
+Face = Callable[[Item, Array], Mapping[str, Array | float]]
+"""Gives columns' values at some times from an item's onset. A NaN in yaw_deg stands for no face."""
+
+RECTANGLE_PX = {"left_px": 400, "top_px": 100, "width_px": 800, "height_px": 800}
+
+
+def simulate(
+    study: Study,
+    face: Face,
+    *,
+    answer: Callable[[Item], int] = lambda _: 4,
+    places_px: Sequence[complex] = (),
+    error_deg: float = 2.0,
+    condition: str = "",
+    rate: int = 10,
+) -> Participant:
+    """Somebody finishes the study, fixating `places_px` in turn on each picture. A degree is 40 pixels."""
+    participant = join(study, condition=condition, address=str(Participant.objects.count()))
+    timeline = participant.begin_recording().timeline
+    assert timeline
+    errors = {"accuracy_deg": error_deg, "accuracy_px": 40 * error_deg}
+    at_s = 1.0
+    with transaction.atomic():
+        for place, item in enumerate(participant.plan):
+            duration_s, done = item.duration_s or 1.0, {"item": place, "completed": 1}
+            events = [Event("calibration", 0, 1, "good", errors)] if places_px and not place else []
+            if item.kind in STIMULI:
+                events.append(Event("stimulus", at_s, duration_s, item.name, done | RECTANGLE_PX))
+            else:
+                events.append(Event("step", at_s, duration_s, item.name, done | {"answer": answer(item)}))
+            for turn, spot in enumerate(places_px if item.kind == Kind.PICTURE else ()):
+                step_s = duration_s / len(places_px)
+                events.append(
+                    Event("fixation", at_s + turn * step_s, step_s, "", {"x_px": spot.real, "y_px": spot.imag})
+                )
+            times_s = np.arange(1, round(duration_s * rate) + 1) / rate
+            values = {"gaze_x_px": 800 if places_px else np.nan, **face(item, times_s)}
+            timeline.append(Passage(readings_of(timeline.layout, at_s + times_s, 1 / rate, values), events))
+            at_s += duration_s
+        Session.objects.filter(pk=participant.session_id).update(state=Session.State.READY)  # type: ignore[misc]
+        Recording.objects.filter(timeline=timeline).update(is_open=False)
+        Participant.objects.filter(pk=participant.pk).update(finished_at=timezone.now())
+    return Participant.objects.get(pk=participant.pk)
+
+
+def readings_of(layout: Layout, times_s: Array, interval_s: float, values: Mapping[str, Array | float]) -> Readings:
+    known = {"time_s": times_s, "interval_s": interval_s, "skipped": 0, "yaw_deg": 0, **values}
+    numbers = {
+        column.name: np.zeros(len(times_s)) + known.get(column.name, np.nan)
+        for column in layout.columns
+        if column.decimals is not None
+    }
+    texts = {column.name: [""] * len(times_s) for column in layout.columns if column.decimals is None}
+    texts["status"] = np.where(np.isnan(numbers["yaw_deg"]), "no_face", "ok").tolist()
+    return Readings(layout.columns, numbers, texts)

@@ -1,0 +1,195 @@
+import csv
+import json
+import re
+from io import BytesIO, StringIO
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+from django.db.models import F
+from django.urls import reverse
+
+from analysis.expression.labels import EXPRESSIONS
+from tests.harness.responses import body_of
+from tests.harness.simulated_study import simulate
+from tests.harness.studies import RATING, add_picture, open_study
+from webapp.accounts.models import AuditEntry
+from webapp.capture.models import Recording
+from webapp.jobs.long import work_off
+from webapp.jobs.models import Job
+from webapp.studies import tasks
+from webapp.studies.group import MADE_ON_DEMAND, included, standings
+from webapp.studies.models import Area, Outcome, Participant, StoredShowing
+from webapp.studies.shown import shown_in
+from webapp.subjects.models import Subject
+from webapp.timelines.models import Session, StoredModel, Timeline
+
+
+@pytest.fixture
+def study(researcher, tmp_path):
+    study = open_study(researcher, (), conditions=["calm", "tense"])
+    for name in ("cat", "spider"):
+        add_picture(study, name, tmp_path)
+        with study.editing() as version:
+            version.steps = [*version.steps, RATING]
+    return study
+
+
+def smiling(at_cat, at_spider=0.0):
+    return lambda item, _: {"p_smile": at_cat if item.name == "cat" else at_spider, "au12": 1}
+
+
+def keys(study):
+    return {each.title: key for key, each in shown_in(study).items()}
+
+
+def get(member, study, page, *arguments, **query):
+    return member.get(reverse(f"studies:{page}", args=[study.pk, *arguments]), query)
+
+
+def download(member, study):
+    archive = ZipFile(BytesIO(body_of(get(member, study, "export"))))
+    texts = {name: archive.read(name).decode() for name in archive.namelist()}
+    return {
+        name: list(csv.DictReader(StringIO(text))) if name.endswith(".csv") else json.loads(text)
+        for name, text in texts.items()
+    }
+
+
+def smile_chart(member, study, title):
+    return get(member, study, "stimulus_results", keys(study)[title]).context["charts"][0]
+
+
+def test_each_subject_counts_once_however_many_frames_they_have(member, study):
+    simulate(study, smiling(0.2), rate=30)
+    simulate(study, smiling(0.8), rate=4)
+    chart = smile_chart(member, study, "cat")
+    assert (chart.mean.value, chart.subjects) == (pytest.approx(0.5), (2, 2))
+
+
+def test_two_stimuli_are_paired_and_two_conditions_are_not(member, study):
+    for condition, smile in (("calm", 0.5), ("calm", 0.7), ("tense", 0.2), ("tense", 0.4)):
+        simulate(study, smiling(smile, 0.1), condition=condition)
+        included(study)
+    cat, spider = keys(study).values()
+
+    def compared(*values):
+        names = ("a-stimulus", "a-group", "b-stimulus", "b-group")
+        return get(member, study, "results", **dict(zip(names, values, strict=True))).context
+
+    for sides, is_paired, difference in (
+        ((cat, "", spider, ""), True, 0.35),
+        ((cat, "Condition calm", cat, "Condition tense"), False, 0.3),
+        (("", "Condition calm", "", "Condition tense"), False, 0.15),
+    ):
+        found = compared(*sides)["comparison"]
+        contrast = next(each for title, each, _ in found.rows if title == "Smile")
+        assert (found.is_paired, contrast.difference.value) == (is_paired, pytest.approx(difference))
+    assert "share data" in compared(cat, "", cat, "Condition calm")["problem"]
+
+
+def test_rules_exclude_with_a_reason_and_the_withdrawn_appear_nowhere(member, study):
+    kept, unfinished, by_hand, withdrawn = (simulate(study, smiling(0.5)) for _ in range(4))
+    unseen = simulate(study, lambda _, times_s: {"yaw_deg": np.where(times_s > 0.5, np.nan, 0)})
+    Participant.objects.filter(pk=unfinished.pk).update(finished_at=None)
+    Subject.objects.filter(pk=withdrawn.subject_id).update(is_withdrawn=True)
+    member.post(reverse("studies:exclude", args=[study.pk, by_hand.pk]), {"reason": "=phone rang"})
+    assert [each.participant for each in included(study)] == [kept]
+
+    files = download(member, study)
+    assert [(row["subject"], row["included"], row["exclusion"]) for row in files["participants.csv"]] == [
+        (kept.subject.code, "1", ""),
+        (unfinished.subject.code, "0", "unfinished"),
+        (by_hand.subject.code, "0", "by hand: =phone rang"),
+        (unseen.subject.code, "0", "under 50% usable"),
+    ]
+    everything = str(files) + get(member, study, "participants").text
+    assert withdrawn.subject.code not in everything
+    assert str(withdrawn.session_id) not in everything
+
+    member.post(reverse("studies:participants", args=[study.pk]), {"least_usable_percent": 20})
+    study.refresh_from_db()
+    assert [each.participant for each in included(study)] == [kept, unfinished, unseen]
+
+
+def test_the_download_is_audited_and_its_codebook_describes_every_column(member, study):
+    simulate(study, smiling(0.5, 0.25), answer=lambda _: 6, places_px=[1000 + 500j, 500 + 500j])
+    cat = keys(study)["cat"]
+    area = {"name": "left", "left": 0, "top": 0, "width": 50, "height": 100}
+    member.post(reverse("studies:add_area", args=[study.pk, cat]), area)
+    files = download(member, study)
+    tables = {name: list(rows[0]) for name, rows in files.items() if name.endswith(".csv")}
+    assert tables == {name: list(columns) for name, columns in files["codebook.json"]["columns"].items()}
+    assert [(row["trial"], row["stimulus"], row["mean_p_smile"]) for row in files["trials.csv"]] == [
+        ("1", "cat", "0.5000"),
+        ("2", "spider", "0.2500"),
+    ]
+    assert [(row["stimulus"], row["answer"]) for row in files["ratings.csv"]] == [("cat", "6"), ("spider", "6")]
+    assert [(row["dwell_s"], row["first_fixation_s"]) for row in files["areas.csv"]] == [("1.000", "1.000")]
+    assert "We study faces." in files["design.json"]["versions"][0]["consent_texts"][0]
+    assert AuditEntry.objects.filter(action="export", what__contains=str(study.pk)).exists()
+
+
+def test_a_poor_calibration_loses_gaze_alone_and_a_small_area_is_warned_of(member, study):
+    for error_deg in (2, 9):
+        simulate(study, smiling(0.5), places_px=[800 + 500j], error_deg=error_deg)
+    address = reverse("studies:add_area", args=[study.pk, keys(study)["cat"]])
+    for name, size in (("eye", 15), ("face", 25), ("beyond", 70)):  # the error is a tenth of the picture
+        member.post(address, {"name": name, "left": 40, "top": 40, "width": size, "height": size})
+    page = get(member, study, "stimulus_results", keys(study)["cat"])
+    assert (page.context["counts"]["subjects"], page.context["gaze_subjects"], Area.objects.count()) == (2, 1, 2)
+    assert re.findall(r"(\w+) is smaller than the gaze error", page.text) == ["eye"]
+
+
+def test_different_files_under_one_name_are_not_pooled(member, study):
+    simulate(study, smiling(0.2))
+    with study.editing() as version:
+        version.step_data[0]["stimulus"] = version.step_data[2]["stimulus"]
+    simulate(study, smiling(0.8))
+    means = [smile_chart(member, study, f"cat (2 s, version {number})").mean.value for number in (1, 2)]
+    assert means == pytest.approx([0.2, 0.8])
+    assert smile_chart(member, study, "spider").subjects == (2, 2)
+
+
+@pytest.mark.parametrize("from_the_start", [True, False])
+def test_a_workplace_study_shows_no_expression(member, study, from_the_start):
+    if not from_the_start:
+        simulate(study, smiling(0.5))
+    with study.editing() as version:
+        version.setting = "workplace"
+    simulate(study, smiling(0.5))
+    pages = [get(member, study, "stimulus_results", key).text for key in keys(study).values()]
+    files = download(member, study)
+    del files["design.json"]  # an earlier consent text says what was recorded then
+    assert "AU 12" in pages[0]
+    named = r"(?i).{0,40}(?:" + "|".join(EXPRESSIONS[1:]) + ")"
+    assert re.findall(named, "".join(pages) + str(files)) == []
+
+
+def test_a_few_outcomes_are_made_on_demand_and_a_job_makes_the_rest(member, study):
+    for _ in range(2 * MADE_ON_DEMAND + 2):
+        simulate(study, smiling(0.5))
+    assert "5 participants are still being worked out" in get(member, study, "results").text
+    assert "still being worked out" in get(member, study, "export").json()["error"]
+    for _ in range(2):
+        tasks.notice_lacking_outcomes()
+    work_off(tasks.make_outcomes.name)
+    assert (Outcome.objects.count(), Job.objects.get(kind=tasks.make_outcomes.name).state) == (8, "done")
+
+
+def test_an_outcome_follows_the_timeline_of_the_pinned_model_and_is_erased_with_its_participant(study):
+    participant = simulate(study, smiling(0.5))
+    session, recorded = participant.session, participant.session.timeline
+    other = StoredModel.objects.create(digest="other", classifier="other", data={})
+    for model, is_used in ((other, False), (recorded.model, True)):
+        timeline = Timeline.begin(session, model)
+        Session.objects.update(timeline=timeline)
+        assert standings(study)[0].outcome.timeline == (timeline if is_used else recorded)
+
+    Recording.objects.update(epoch=F("epoch") + 1)
+    assert standings(study)[0].outcome.epoch == 1
+    Session.objects.update(timeline=recorded)
+    included(study)
+    assert StoredShowing.objects.count() == 2
+    participant.erase()
+    assert (Outcome.objects.count(), StoredShowing.objects.count()) == (0, 0)

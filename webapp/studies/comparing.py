@@ -1,0 +1,60 @@
+"""Two sides, each a stimulus and some of the people, set against each other."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from analysis.errors import MienError
+from analysis.studies.intervals import Contrast, contrast_of, holm
+from analysis.studies.measures import Measure
+from webapp.studies.group import Standing
+from webapp.studies.models import Area, Participant
+from webapp.studies.pooling import Pool, Values, visits_to
+from webapp.studies.shown import Shown
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    is_paired: bool
+    rows: list[tuple[str, Contrast, float | None]]  # a title, its contrast, and Holm's p
+
+
+def groups_among(everybody: Sequence[Standing]) -> dict[str, Callable[[Participant], bool]]:
+    """Return a test for each group, by its title."""
+
+    def titles(who: Participant) -> list[str]:
+        return [f"{kind} {name}" for kind, name in (("Condition", who.condition), ("Group", who.subject.group)) if name]
+
+    def test(title: str) -> Callable[[Participant], bool]:
+        return lambda who: title in titles(who)
+
+    return {title: test(title) for title in sorted({title for each in everybody for title in titles(each.participant)})}
+
+
+def compare(first: Pool, second: Pool, measures: Sequence[Measure], shown: Mapping[str, Shown]) -> Comparison:
+    """The same people with two stimuli are paired. Different people are not."""
+    sides = [_values(pool, measures, shown) for pool in (first, second)]
+    people = [{subject for values in side.values() for subject in values} for side in sides]
+    is_paired = bool(people[0] & people[1])
+    if is_paired and (first.key == second.key or not (first.key and second.key)):
+        raise MienError("These two sides share data. Choose two stimuli, or two groups that have nobody in common.")
+    if is_paired and first.subjects != second.subjects:
+        raise MienError("These groups have some people in common. Choose one group for both sides, or two apart.")
+    contrasts = {
+        title: contrast
+        for title, values in sides[0].items()
+        if (contrast := contrast_of(values, sides[1].get(title, {}), paired=is_paired))
+    }
+    adjusted = holm([each.p for each in contrasts.values()])
+    return Comparison(is_paired, list(zip(contrasts, contrasts.values(), adjusted, strict=True)))
+
+
+def _values(pool: Pool, measures: Sequence[Measure], shown: Mapping[str, Shown]) -> Values:
+    means = pool.means()
+    values = pool.ratings() | {each.title: means[each.name] for each in measures if each.name in means}
+    if pool.key and (areas := Area.objects.filter(stimulus=shown[pool.key].step.stimulus)):
+        lookings = pool.lookings()
+        for area in areas:
+            visits = visits_to(area, lookings)
+            values[f"{area}: share of dwell"] = visits.get("dwell_share", {})
+            values[f"{area}: first fixation (s)"] = visits.get("first_fixation_s", {})
+    return values

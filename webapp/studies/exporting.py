@@ -1,0 +1,92 @@
+"""A study's one download."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from analysis.errors import MienError
+from analysis.studies import response_tables
+from analysis.timeline.annotations import CORRECTION
+from analysis.timeline.export.file import ExportFile, json_parts
+from analysis.timeline.export.frames import frames_csv
+from analysis.timeline.export.provenance import warning_files
+from analysis.timeline.export.source import Source
+from analysis.timeline.export.table import described
+from analysis.timeline.export.tidy import codebook_json, events_csv
+from analysis.timeline.signal import Family
+from analysis.timeline.signals import SIGNALS
+from webapp.studies.consent import consent_text
+from webapp.studies.group import Standing, standings
+from webapp.studies.models import Outcome, Study, Version
+from webapp.studies.shown import families_of
+from webapp.studies.tables import tables_of
+from webapp.timelines.models import Timeline
+
+RULES = ("excludes_unfinished", "least_usable_percent", "excludes_doubted_neutral", "most_gaze_error_deg")
+_DESIGN = ("number", "setting", "families", "keeps_video", "retention_days", "gives_feedback", "order", "conditions")
+_EXCLUSION = (
+    "Excluded participants are in every table outside listening/, so that the rules can be changed. "
+    "Keep those whose 'included' is 1. frames.csv and events.csv join participants.csv by source."
+)
+_EMOTIONAL = [each for each in SIGNALS if Family.EXPRESSION in each.families]
+
+
+def files_of(study: Study) -> Iterator[ExportFile]:
+    everybody = standings(study)
+    if pending := sum(each.is_pending for each in everybody):
+        raise MienError(f"The results of {pending} participant(s) are still being worked out. Try again in a minute.")
+    return _files(study, everybody)
+
+
+def _files(study: Study, everybody: Sequence[Standing]) -> Iterator[ExportFile]:
+    outcomes = [each.outcome for each in everybody if each.outcome and not each.outcome.problem]
+    sources = _sources(study, outcomes)
+    tables = tables_of(study, everybody, {source.name: source for source in sources})
+    codebook = json.loads("".join(codebook_json(sources))) | {"exclusion": _EXCLUSION}
+    del codebook["columns"]["summary.csv"]
+    codebook["columns"] |= {name: described(table.columns) for name, table in tables.items()}
+    yield from warning_files(sources)
+    yield ExportFile("codebook.json", json_parts(codebook))
+    yield ExportFile("design.json", json_parts(_design(study)))
+    yield from (ExportFile(name, table.lines()) for name, table in tables.items())
+    counted = [(each.participant, each.outcome) for each in everybody if each.outcome and each.is_included]
+    yield from response_tables.files([(who.subject.code, who.condition, outcome.responses) for who, outcome in counted])
+    yield ExportFile("events.csv", events_csv(sources))
+    yield ExportFile("frames.csv", frames_csv(sources))
+
+
+def _sources(study: Study, outcomes: Sequence[Outcome]) -> list[Source]:
+    lean = Timeline.objects.with_descriptions().defer("description__thumbnail", "description__summary")
+    timelines = lean.select_related("session__subject").in_bulk([each.timeline_id for each in outcomes])
+    sources = [timelines[each.timeline_id].as_source() for each in outcomes]
+    return sources if Family.EXPRESSION in families_of(study) else list(map(_without_emotions, sources))
+
+
+def _without_emotions(source: Source) -> Source:
+    names = {column.name for signal in _EMOTIONAL for column in signal.columns}
+    kinds = {kind.name for signal in _EMOTIONAL for kind in signal.event_kinds} | {CORRECTION.name}
+    layout = replace(
+        source.layout,
+        columns=tuple(each for each in source.layout.columns if each.name not in names),
+        event_kinds=tuple(each for each in source.layout.event_kinds if each.name not in kinds),
+    )
+    return replace(source, layout=layout, events=lambda: (each for each in source.events() if each.kind not in kinds))
+
+
+def _design(study: Study) -> dict[str, object]:
+    return {
+        "title": study.title,
+        "exclusion_rules": {name: getattr(study, name) for name in RULES},
+        "files": {str(each.pk): each.name for each in study.stimuli.all()},
+        "versions": [_version(each) for each in study.versions.order_by("number")],
+    }
+
+
+def _version(version: Version) -> dict[str, object]:
+    agreed = version.participants.taking_part().order_by().values_list("consent_text", flat=True).distinct()
+    return {
+        **{name: getattr(version, name) for name in _DESIGN},
+        "model": version.model_id,
+        "consent_texts": sorted(agreed) or [consent_text(version, by_guardian=False)],
+        "steps": version.step_data,
+    }

@@ -1,0 +1,123 @@
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any, Self
+
+import numpy as np
+from django.db import models, transaction
+from django.db.models import Case, F, Q, When
+
+from analysis.errors import MienError
+from analysis.expression.neutral import Neutral
+from analysis.studies.ratings import Rating, ratings_in
+from analysis.studies.responses import responses_in
+from analysis.studies.showings import Array, Showing, showings_in
+from analysis.timeline.packing import pack, unpacked
+from webapp.studies.models.participant import Participant
+from webapp.timelines.models import Session, Timeline
+
+_COURSES_VERSION = 1
+_HAS_PINNED_MODELS = Q(session__timeline__model=F("version__model")) & (
+    Q(session__timeline__voice_model=None) | Q(session__timeline__voice_model=F("version__voice_model"))
+)
+
+
+def lacking_outcomes() -> "models.QuerySet[Any]":
+    """Return the participants whose recording is closed, and whose outcome is missing or of another timeline."""
+    closed = Participant.objects.taking_part().filter(session__state=Session.State.READY)
+    chosen = closed.annotate(
+        timeline_id=Case(When(_HAS_PINNED_MODELS, then="session__timeline"), default="session__recording__timeline"),
+        epoch=F("session__recording__epoch"),
+    )
+    is_other = ~Q(outcome__timeline=F("timeline_id")) | ~Q(outcome__epoch=F("epoch"))
+    return chosen.filter(Q(outcome__isnull=True) | is_other, epoch__isnull=False)
+
+
+class Outcome(models.Model):
+    """What results need of one participant's timeline, so that no page reads frames."""
+
+    participant = models.OneToOneField(Participant, primary_key=True, on_delete=models.CASCADE, related_name="outcome")
+    timeline = models.ForeignKey(Timeline, on_delete=models.CASCADE, related_name="+")
+    epoch = models.PositiveIntegerField()  # the recording's, which moves on if they come back
+    problem = models.TextField(blank=True)  # why the timeline could not be read
+    usable_share = models.FloatField(null=True)  # of the time of completed stimuli
+    neutral_doubt = models.TextField(blank=True)
+    gaze_error_deg = models.FloatField(null=True)  # the worst under which they saw a picture
+    repeats = models.PositiveIntegerField(default=0)
+    rating_data = models.JSONField(default=list)
+    responses = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return f"Outcome of participant {self.pk}"
+
+    @classmethod
+    def make(cls, participant_id: object) -> None:
+        """Make it if it is lacking. Several processes may do so at once."""
+        lacking = lacking_outcomes().filter(pk=participant_id)
+        if not (participant := lacking.select_related("version").first()):
+            return
+        outcome = cls(participant=participant, timeline_id=participant.timeline_id, epoch=participant.epoch)
+        try:
+            showings = outcome._work_out()
+        except MienError as error:
+            outcome.problem, showings = str(error), []
+        with transaction.atomic():
+            is_there = bool(Participant.objects.select_for_update().filter(pk=participant.pk).values_list("pk"))
+            if is_there and lacking.filter(timeline_id=outcome.timeline_id, epoch=outcome.epoch).exists():
+                cls.objects.filter(pk=participant.pk).delete()
+                outcome.save(force_insert=True)
+                StoredShowing.objects.bulk_create(StoredShowing.of(outcome, each) for each in showings)
+
+    @property
+    def ratings(self) -> list[Rating]:
+        return [Rating(**data) for data in self.rating_data]
+
+    def _work_out(self) -> list[Showing]:
+        timeline, plan, model = self.timeline, self.participant.plan, self.participant.version.pooled_model
+        events = timeline.events()
+        showings = list(showings_in(plan, timeline.readings, events, model))
+        completed = [each for each in showings if each.is_completed]
+        if shown_s := sum(each.duration_s for each in completed):
+            self.usable_share = round(sum(each.usable_s for each in completed) / shown_s, 4)
+        self.neutral_doubt = _doubt(timeline.neutrals, [each.onset_s for each in completed])
+        self.gaze_error_deg = max((each.looking.error_deg for each in completed if each.looking), default=None)
+        self.repeats = sum(each.is_repeat for each in completed)
+        self.rating_data = [asdict(each) for each in ratings_in(plan, events, model)]
+        self.responses = [each.to_data() for each in responses_in(plan, timeline.readings, events)]
+        return showings
+
+
+def _doubt(neutrals: Sequence[Neutral], onsets_s: Sequence[float]) -> str:
+    """A neutral that was replaced before any stimulus does not count."""
+    for onset_s in onsets_s if neutrals else ():
+        taken = [each for each in neutrals if not each.span_s or each.span_s[1] <= onset_s]
+        if doubt := (taken or neutrals[:1])[-1].doubt:
+            return doubt
+    return ""
+
+
+class StoredShowing(models.Model):
+    outcome = models.ForeignKey(Outcome, on_delete=models.CASCADE, related_name="showings")
+    key = models.CharField(max_length=16, blank=True)  # empty for one that is not pooled
+    item = models.PositiveIntegerField()
+    onset_s = models.FloatField()
+    duration_s = models.FloatField()
+    held_s = models.FloatField()
+    usable_s = models.FloatField()
+    is_completed = models.BooleanField()
+    is_repeat = models.BooleanField()
+    means = models.JSONField()
+    looking = models.JSONField(null=True)
+    courses = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Showing of item {self.item}"
+
+    @classmethod
+    def of(cls, outcome: Outcome, showing: Showing) -> Self:
+        courses = {name: values.astype("<f2").tobytes() for name, values in showing.courses.items()}
+        means = {name: round(mean, 5) for name, mean in showing.means.items()}
+        return cls(outcome=outcome, **asdict(showing) | {"means": means, "courses": pack(_COURSES_VERSION, courses)})
+
+    def courses_by_measure(self) -> dict[str, Array]:
+        with unpacked(_COURSES_VERSION, bytes(self.courses)) as content:
+            return {name: np.frombuffer(values, "<f2").astype(np.float64) for name, values in content.items()}

@@ -1,0 +1,85 @@
+"""The included participants' showings and ratings, reduced to one value for each subject."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from analysis.studies.showings import Looking
+from webapp.studies.group import Standing
+from webapp.studies.models import Area, Participant, StoredShowing
+
+Values = dict[str, dict[UUID, float]]
+"""By what was measured, and then by subject."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pool:
+    """Some of the included participants, with one stimulus or, if there is no key, with all."""
+
+    standings: Sequence[Standing]
+    key: str = ""
+
+    @classmethod
+    def of(cls, everybody: Iterable[Standing], key: str, is_in: Callable[[Participant], bool] = bool) -> "Pool":
+        return cls([each for each in everybody if each.is_included and is_in(each.participant)], key)
+
+    @property
+    def subjects(self) -> dict[UUID, UUID]:
+        """By participant."""
+        return {each.participant.pk: each.participant.subject_id for each in self.standings}
+
+    @property
+    def showings(self) -> QuerySet[StoredShowing]:
+        own = StoredShowing.objects.filter(outcome__in=self.subjects)
+        return own.filter(key=self.key) if self.key else own.exclude(key="")
+
+    def means(self) -> Values:
+        subjects, rows = self.subjects, self.showings.values_list("outcome", "means")
+        return _by_subject((name, subjects[who], mean) for who, means in rows for name, mean in means.items())
+
+    def ratings(self) -> Values:
+        return _by_subject(
+            (rating.question, each.participant.subject_id, rating.answer)
+            for each in self.standings
+            for rating in each.participant.outcome.ratings
+            if self.key in ("", rating.about)
+        )
+
+    def ratings_by_stimulus(self) -> dict[str, Values]:
+        """Those that follow no stimulus have an empty key."""
+        answers = defaultdict(list)
+        for each in self.standings:
+            for rating in each.participant.outcome.ratings:
+                answers[rating.about].append((rating.question, each.participant.subject_id, float(rating.answer)))
+        return {key: _by_subject(own) for key, own in answers.items()}
+
+    def lookings(self) -> dict[UUID, list[Looking]]:
+        with_gaze = Pool([each for each in self.standings if not each.gaze_exclusion], self.key)
+        subjects, found = with_gaze.subjects, defaultdict(list)
+        for who, data in with_gaze.showings.filter(looking__isnull=False).values_list("outcome", "looking"):
+            found[subjects[who]].append(Looking(**data))
+        return found
+
+
+def visits_to(area: Area, lookings: dict[UUID, list[Looking]]) -> Values:
+    """Only those who looked at it have a time to their first fixation."""
+
+    def figures() -> Iterator[tuple[str, UUID, float]]:
+        for subject, own in lookings.items():
+            for visit in map(area.rectangle.visit_in, own):
+                for name in ("dwell_s", "dwell_share", "first_fixation_s"):
+                    if (value := getattr(visit, name)) is not None:
+                        yield name, subject, value
+
+    return _by_subject(figures())
+
+
+def _by_subject(figures: Iterable[tuple[str, UUID, float]]) -> Values:
+    gathered: dict[str, dict[UUID, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for name, subject, value in figures:
+        gathered[name][subject].append(value)
+    return {name: {subject: fmean(own) for subject, own in each.items()} for name, each in gathered.items()}

@@ -1,0 +1,45 @@
+"""A study's stimuli as its results tell them apart, and the measures that it may show."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from analysis.studies.design import STIMULI, Step
+from analysis.studies.measures import MEASURES, Measure
+from analysis.studies.showings import key_of
+from analysis.timeline.signal import Family
+from webapp.studies.models import Study, Version
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    key: str
+    title: str
+    step: Step
+
+
+def shown_in(study: Study) -> dict[str, Shown]:
+    """Return them by key, the latest version's first. A name that stands for several says which each is."""
+    steps: dict[str, Step] = {}
+    numbers: dict[str, set[int]] = defaultdict(set)
+    for version in study.versions.order_by("-number"):
+        for step in (each for each in version.steps if each.kind in STIMULI):
+            steps.setdefault(key := key_of(step, version.pooled_model), step)
+            numbers[key].add(version.number)
+    names = Counter(step.name for step in steps.values())
+
+    def title(key: str, step: Step) -> str:
+        versions = ", ".join(map(str, sorted(numbers[key])))
+        return step.name if names[step.name] == 1 else f"{step.name} ({step.duration_s:g} s, version {versions})"
+
+    return {key: Shown(key, title(key, step), step) for key, step in steps.items()}
+
+
+def families_of(study: Study) -> set[str]:
+    """A study that has moved to work or education no longer shows the expressions of earlier versions."""
+    families = {family for version in study.versions.all() for family in version.families}
+    return families if study.version.setting == Version.Setting.RESEARCH else families - {Family.EXPRESSION}
+
+
+def measures_of(study: Study) -> list[Measure]:
+    families = families_of(study)
+    return [each for each in MEASURES if each.family in families]

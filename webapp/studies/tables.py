@@ -1,0 +1,152 @@
+"""The tables that a study's download has beside its frames and events."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass
+
+from analysis.studies.measures import BLINKS, Measure
+from analysis.studies.showings import Looking, key_of
+from analysis.timeline.export.frames import TRIAL
+from analysis.timeline.export.provenance import CONDITION, SOURCE, SUBJECT
+from analysis.timeline.export.source import Source
+from analysis.timeline.export.table import header_line, row_lines
+from analysis.timeline.layout import Cell, Column
+from analysis.timeline.signals.stimuli import ANSWER, COMPLETED, ITEM
+from analysis.timeline.trials import trials_of
+from webapp.studies.group import Standing
+from webapp.studies.models import Area, Study
+from webapp.studies.shown import measures_of, shown_in
+
+Rows = Iterator[Sequence[Cell]]
+
+_PROLIFIC = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+_WHO = (
+    *(SUBJECT, SOURCE, CONDITION),
+    Column("version", "The version of the study that they took.", 0),
+    Column("included", "1 if they pass the exclusion rules in design.json.", 0),
+)
+_STIMULUS = Column("stimulus", "The stimulus's name, with its length and versions where the name stands for several.")
+_REPEAT = Column("repeat", "1 if they had seen or heard some of this file before, as after a reload.", 0)
+_ONSET = Column("onset_s", "When it began, on the session's clock.", 4, "seconds")
+_GAZE_INCLUDED = Column("gaze_included", "1 if they also pass the rule for the gaze error.", 0)
+_PARTICIPANTS = (
+    Column("exclusion", "Why they are not included."),
+    _GAZE_INCLUDED,
+    Column("group", "The subject's group."),
+    Column("seed", "From which their condition, order and waits were drawn.", 0),
+    Column("order_row", "Their row of a counterbalanced order, from 0.", 0),
+    Column("small_child", "1 if a guardian consented, and no calibration or neutral was asked for.", 0),
+    Column("consented_at", "When they consented, in ISO 8601."),
+    Column("finished_at", "When everything was stored. Empty if they did not finish."),
+    *(Column(f"prolific_{name.lower().removeprefix('prolific_')}", f"Prolific's {name}.") for name in _PROLIFIC),
+    Column("usable_share", "The share of the time of completed stimuli in which the face was read.", 4),
+    Column("neutral_doubt", "Why a neutral that stimuli were read against may not be a face at rest."),
+    Column("gaze_error_deg", "The largest error of a calibration under which they saw a picture.", 2, "degrees"),
+)
+_TRIALS = (
+    *(TRIAL, ITEM, Column("kind", "picture, video, sound or listening."), _STIMULUS),
+    Column("file", "The identifier of its file in design.json."),
+    *(COMPLETED, _REPEAT, _ONSET),
+    Column("duration_s", "How long it ran, without its holds.", 4, "seconds"),
+    Column("held_s", "How long it stood still, paused or stalled. No figure includes this time.", 4, "seconds"),
+    Column("usable_s", "The part of duration_s in which the face was read.", 4, "seconds"),
+)
+_RATINGS = (
+    *(ITEM, Column("rating", "The rating's name."), Column("question", "The question, with its scale.")),
+    *(_STIMULUS, ANSWER, _ONSET),
+    Column("response_s", "From the question's onset to the answer.", 3, "seconds"),
+)
+_AREAS = (
+    *(_GAZE_INCLUDED, ITEM, _STIMULUS, _REPEAT, Column("area", "The name of the area of interest.")),
+    *(Column(name, f"The area's {name}, as a share of the picture.", 2) for name in ("left", "top", "width", "height")),
+    Column("too_small", "1 if the area is narrower or lower than twice this participant's gaze error.", 0),
+    Column("watched_s", "Time with gaze. A showing with gaze for less than half its time has no row.", 3, "seconds"),
+    Column("dwell_s", "Time in fixations within the area.", 3, "seconds"),
+    Column("dwell_share", "dwell_s over watched_s.", 4),
+    Column("fixations", "How many fixations lay within it.", 0),
+    Column("first_fixation_s", "Time to the first: 0 if gaze was there already, empty if none came.", 3, "seconds"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    columns: Sequence[Column]
+    everybody: Sequence[Standing]
+    rows_of: Callable[[Standing], Iterable[Sequence[Cell]]]
+
+    def lines(self) -> Iterator[str]:
+        yield header_line(self.columns)
+        for each in self.everybody:
+            who = each.participant
+            keys = (who.subject.code, str(who.session_id or ""), who.condition, who.version.number, each.is_included)
+            yield row_lines(self.columns, ((*keys, *row) for row in self.rows_of(each)))
+
+
+def tables_of(study: Study, everybody: Sequence[Standing], sources: Mapping[str, Source]) -> dict[str, Table]:
+    rows = _Rows(study, sources)
+    recorded = [each for each in everybody if str(each.participant.session_id) in sources]
+    return {
+        "participants.csv": Table((*_WHO, *_PARTICIPANTS), everybody, rows.participant),
+        "trials.csv": Table((*_WHO, *_TRIALS, *map(_mean_column, rows.measures)), recorded, rows.trials),
+        "ratings.csv": Table((*_WHO, *_RATINGS), recorded, rows.ratings),
+        "areas.csv": Table((*_WHO, *_AREAS), recorded, rows.areas),
+    }
+
+
+def _mean_column(measure: Measure) -> Column:
+    if measure is BLINKS:
+        return Column("blink_per_min", "Blinks that ended, for each minute in which they could be seen.", 2)
+    return Column(f"mean_{measure.name}", f"Mean of frames.csv's {measure.name} over the time with a reading.", 4)
+
+
+class _Rows:
+    def __init__(self, study: Study, sources: Mapping[str, Source]) -> None:
+        self.measures = measures_of(study)
+        self._sources, self._shown = sources, shown_in(study)
+        self._areas = list(Area.objects.filter(stimulus__study=study))
+
+    def participant(self, standing: Standing) -> Rows:
+        who, outcome = standing.participant, standing.outcome
+        yield (
+            *("; ".join(standing.exclusions), _has_gaze_included(standing), who.subject.group),
+            *(who.seed, who.number, who.is_small_child),
+            *(at and at.isoformat(timespec="seconds") for at in (who.consented_at, who.finished_at)),
+            *map(who.prolific.get, _PROLIFIC),
+            *((outcome.usable_share, outcome.neutral_doubt, outcome.gaze_error_deg) if outcome else (None,) * 3),
+        )
+
+    def trials(self, standing: Standing) -> Rows:
+        who, plan = standing.participant, standing.participant.plan
+        trials = trials_of(self._sources[str(who.session_id)].events())
+        numbers = {trial.start_s: trial.number for trial in trials}
+        for each in who.outcome.showings.defer("courses", "looking").order_by("onset_s"):
+            item = plan[each.item]
+            title = self._title(key_of(item, who.version.pooled_model)) or item.name
+            yield (
+                *(numbers.get(each.onset_s), each.item, item.kind, title, item.stimulus, each.is_completed),
+                *(each.is_repeat, each.onset_s, each.duration_s, each.held_s, each.usable_s),
+                *(each.means.get(measure.name) for measure in self.measures),
+            )
+
+    def ratings(self, standing: Standing) -> Rows:
+        plan = standing.participant.plan
+        for each in standing.participant.outcome.ratings:
+            asked = (each.item, plan[each.item].name, each.question, self._title(each.about))
+            yield *asked, each.answer, each.onset_s, each.response_s
+
+    def areas(self, standing: Standing) -> Rows:
+        for each in standing.participant.outcome.showings.filter(looking__isnull=False).order_by("onset_s"):
+            shown, looking = self._shown[each.key], Looking(**each.looking or {})
+            for area in (area for area in self._areas if str(area.stimulus_id) == shown.step.stimulus):
+                rectangle = area.rectangle
+                yield (
+                    *(_has_gaze_included(standing), each.item, shown.title, each.is_repeat, area.name),
+                    *(*astuple(rectangle), rectangle.is_smaller_than(looking.error), looking.watched_s),
+                    *astuple(rectangle.visit_in(looking)),
+                )
+
+    def _title(self, key: str) -> str:
+        return self._shown[key].title if key in self._shown else ""
+
+
+def _has_gaze_included(standing: Standing) -> bool:
+    return standing.is_included and not standing.gaze_exclusion

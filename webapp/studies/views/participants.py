@@ -1,0 +1,54 @@
+"""Each participant's progress and data quality, and who is left out."""
+
+from uuid import UUID
+
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from analysis.timeline.signal import Family
+from analysis.timeline.signals.stimuli import COMPLETED, STEP, STIMULUS
+from webapp.accounts.refusals import checked, explains_refusals
+from webapp.accounts.visitor import Request
+from webapp.studies.access import get_study
+from webapp.studies.group import standings
+from webapp.studies.models import Participant, Study
+from webapp.studies.result_forms import ExclusionForm, RulesForm
+from webapp.studies.shown import families_of
+from webapp.timelines.models import StoredEvent
+
+
+def participants(request: Request, study_id: UUID) -> HttpResponse:
+    study = get_study(request, study_id)
+    form = RulesForm(request.POST or None, instance=get_study(request, study_id), label_suffix="")
+    if form.is_valid():
+        Study.objects.filter(pk=study.pk).update(**form.cleaned_data)
+        return redirect(request.path)
+    everybody, done = standings(study), _items_done(study)
+    context = {
+        "study": study,
+        "form": form,
+        "included": sum(each.is_included for each in everybody),
+        "rows": [(each, done.get(each.participant.session_id, 0)) for each in everybody],
+        "has_eyes": Family.EYES in families_of(study),
+    }
+    return render(request, "studies/participants.html", context)
+
+
+@require_POST
+@explains_refusals
+def exclude(request: Request, study_id: UUID, participant_id: UUID) -> HttpResponse:
+    own = Participant.objects.filter(version__study=get_study(request, study_id))
+    participant = get_object_or_404(own, pk=participant_id)
+    participant.excluded_because = checked(ExclusionForm(request.POST)).cleaned_data["reason"]
+    participant.save(update_fields=["excluded_because"])
+    return redirect("studies:participants", study_id)
+
+
+def _items_done(study: Study) -> dict[UUID | None, int]:
+    """By session, for those who have not finished."""
+    unfinished = Participant.objects.filter(version__study=study, finished_at=None).values("session__timeline")
+    events = StoredEvent.objects.filter(timeline__in=unfinished, kind__in=(STIMULUS.name, STEP.name))
+    completed = events.filter(**{f"details__{COMPLETED.name}": 1})
+    return dict(completed.values_list("timeline__session").annotate(Count("pk")))
