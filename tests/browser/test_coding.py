@@ -1,7 +1,14 @@
+import re
+
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.steps import assert_accessible
+from analysis.timeline.log import Frame
+from analysis.timeline.log_format import encode_log
+from tests.browser.steps import assert_accessible, sign_in, start_recording, stop_recording, verdict
+from tests.harness.clips import jpeg_of, portrait
+from webapp.datasets.models import Dataset
+from webapp.subjects.models import Subject
 
 
 def test_from_a_session_s_frame_to_a_saved_code_in_the_export(server, open_page):
@@ -40,3 +47,31 @@ def test_from_a_session_s_frame_to_a_saved_code_in_the_export(server, open_page)
     [row] = pd.read_csv(download.value.path()).itertuples()
     assert (row.code, row.au02_present, row.au12_present, row.seeded) == (code, 1, 1, 1)
     assert abs(row.time_s - time_s) < 0.05
+
+
+def test_a_smile_s_unit_is_listed_in_words_live_and_in_review(server, open_page, smile_camera):
+    page = open_page(smile_camera)
+    start_recording(page, server.url)
+    units, smile = page.locator("#action-units"), re.compile(r"estimates.*Lip corner pulled up \(12\)[1-5]\.\d", re.S)
+    expect(units).to_contain_text(smile)
+    expect(units.get_by_text("None")).to_be_visible()
+    expect(verdict(page)).to_have_text("Neutral")
+    stop_recording(page)
+    page.locator("#episodes").get_by_role("button").first.click()
+    page.keyboard.press("Shift+ArrowRight")
+    expect(units).to_contain_text(smile)
+    assert_accessible(page)
+
+
+def test_selected_samples_are_coded_from_their_dataset_s_page(server, open_page, administrator, make_session):
+    dataset, subject = Dataset.objects.create(name="Pilot"), Subject.objects.create(code="P1")
+    log = encode_log([next(each for each in make_session(administrator).log() if isinstance(each, Frame))])
+    for _ in range(3):
+        dataset.samples.create(subject=subject, log=log, thumbnail=jpeg_of(portrait()))
+    page = open_page()
+    sign_in(page, server.url, "administrator")
+    page.goto(server.url + dataset.get_absolute_url())
+    page.locator(".tile input").first.press("Shift+ArrowRight")
+    page.get_by_role("button", name="Code", exact=True).click()
+    expect(page.get_by_text("In the coding queue: 2 samples.")).to_be_visible()
+    expect(page.locator(".case")).to_have_count(12)
