@@ -1,21 +1,19 @@
 /** Everything on the recording page that changes with the frames. */
 
-import { contextOf, throttled } from "../common/canvas.js";
+import { throttled } from "../common/canvas.js";
 import { find, setText, showText } from "../common/dom.js";
 import { keepDrawn } from "../common/palette.js";
 import { Evidence } from "../timelines/evidence.js";
-import { traceOutline } from "../timelines/outline.js";
 import { drawStrip } from "../timelines/strip.js";
+import { Viewfinder } from "./viewfinder.js";
 
 const WINDOW_S = 30;
 const RATE_WINDOW_S = 2;
 const PANEL_EVERY_MS = 100; // faster than this, words and numbers cannot be read
 
 export class Display {
-  #outline = find("#outline", HTMLCanvasElement);
+  #viewfinder = new Viewfinder();
   #strip = find("#strip", HTMLCanvasElement);
-  #prompt = find("#prompt", HTMLElement);
-  #progress = find("#neutral-progress", HTMLProgressElement);
   #evidence = new Evidence();
   /** @type {import("../timelines/strip.js").Run[]} */
   #runs = [];
@@ -43,13 +41,13 @@ export class Display {
   hold(headline, text) {
     this.#isHeld = true;
     this.#evidence.showNone(headline, text);
-    this.#showPrompt(text, null);
-    contextOf(this.#outline).reset();
+    this.#viewfinder.prompt(text);
+    this.#viewfinder.clear();
   }
 
   release() {
     this.#isHeld = false;
-    this.#showPrompt(null, null);
+    this.#viewfinder.prompt(null);
   }
 
   /**
@@ -57,17 +55,10 @@ export class Display {
    * @param {Record<string, number>} curves
    * @param {{width: number, height: number}} size
    */
-  showSighting({ outline, advice }, curves, { width, height }) {
+  showSighting({ outline, advice }, curves, size) {
     this.#advice = advice;
-    if (this.#outline.width !== 2 * width) this.#outline.width = 2 * width;
-    if (this.#outline.height !== 2 * height) this.#outline.height = 2 * height;
-    const context = contextOf(this.#outline);
-    context.reset();
-    if (!outline || this.#isHeld) return;
-    context.setTransform(2, 0, 0, 2, 1, 1);
-    traceOutline(context, curves, outline);
-    context.strokeStyle = "#8ff0ff";
-    context.stroke();
+    if (outline && !this.#isHeld) this.#viewfinder.trace(outline, curves, size);
+    else this.#viewfinder.clear();
   }
 
   /**
@@ -82,10 +73,9 @@ export class Display {
     this.#drawStrip();
     this.#evidence.show(reading);
     if (taking && ["ok", "no_neutral"].includes(reading.status)) {
-      const again = taking.problem ? `Once more, because ${taking.problem}. ` : "";
-      this.#showPrompt(`${again}Relax your face and hold still. ${this.#advice ?? ""}`, taking.progress);
+      this.#viewfinder.askForNeutral(taking, this.#advice);
     } else {
-      this.#showPrompt(this.#advice, null);
+      this.#viewfinder.prompt(this.#advice);
     }
     const warning = doubt && `The neutral is doubted: ${doubt}. Relax your face and retake it.`;
     showText(find("#neutral-doubt", HTMLElement), warning);
@@ -109,16 +99,5 @@ export class Display {
     if (spanS <= 0) return;
     const rate = `${Math.round((times.length - 1) / spanS)} frames a second`;
     setText(find("#rate", HTMLElement), skipped ? `${rate}, ${skipped} skipped` : rate);
-  }
-
-  /**
-   * @param {string | null} text
-   * @param {number | null} progress
-   */
-  #showPrompt(text, progress) {
-    this.#prompt.hidden = !text;
-    setText(find("#prompt-text", HTMLElement), text ?? "");
-    this.#progress.hidden = progress === null;
-    this.#progress.value = progress ?? 0;
   }
 }

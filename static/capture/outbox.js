@@ -1,6 +1,6 @@
 /** Keeps every message until the server has stored it, and sends frames and sound only against credit. */
 
-import { calibrationMessage, frameMessage, markMessage, soundMessage } from "./protocol.js";
+import { calibrationMessage, cueMessage, frameMessage, markMessage, soundMessage } from "./protocol.js";
 
 /** @typedef {{sequence: number, timeS: number, takesCredit: boolean, bytes: Uint8Array<ArrayBuffer>}} Message */
 
@@ -99,6 +99,15 @@ export class Outbox {
   addCalibration(timeS, calibration) {
     const sequence = this.#sequence++;
     this.#add({ sequence, timeS, takesCredit: false, bytes: calibrationMessage(sequence, timeS, calibration) });
+  }
+
+  /**
+   * @param {number} timeS
+   * @param {import("./protocol.js").Cue} cue
+   */
+  addCue(timeS, cue) {
+    const sequence = this.#sequence++;
+    this.#add({ sequence, timeS, takesCredit: false, bytes: cueMessage(sequence, timeS, cue) });
   }
 
   /** @param {Message} message */

@@ -6,6 +6,10 @@
 /** @typedef {{width_px: number, height_px: number, diagonal_cm: number}} Screen */
 /** @typedef {{x_px: number, y_px: number, start_s: number, end_s: number, role: string}} Target */
 /** @typedef {{method: string, screen: Screen, targets: Target[]}} Calibration */
+/**
+ * @typedef {{action: "stimulus" | "step" | "hold" | "go_on" | "end", item: number, label?: string, answer?: number,
+ *   rectangle_px?: number[]}} Cue
+ */
 /** @typedef {{x_px: number, y_px: number, gaze_x_px: number, gaze_y_px: number}} Check */
 
 /**
@@ -25,7 +29,7 @@
  */
 
 const VERSION = 1;
-const STREAMS = { frames: 0, marks: 1, calibrations: 2, sound: 3 };
+const STREAMS = { frames: 0, marks: 1, calibrations: 2, sound: 3, cues: 4 };
 
 /**
  * @param {number} sequence
@@ -46,7 +50,7 @@ export function frameMessage(sequence, { timeS, skipped, crop, jpeg }) {
  * @param {string} mark
  */
 export function markMessage(sequence, timeS, mark) {
-  return joined(header(STREAMS.marks, sequence, timeS), new TextEncoder().encode(mark).buffer);
+  return joined(header(STREAMS.marks, sequence, timeS), textBytes(mark));
 }
 
 /**
@@ -55,10 +59,16 @@ export function markMessage(sequence, timeS, mark) {
  * @param {Calibration} calibration
  */
 export function calibrationMessage(sequence, timeS, calibration) {
-  return joined(
-    header(STREAMS.calibrations, sequence, timeS),
-    new TextEncoder().encode(JSON.stringify(calibration)).buffer,
-  );
+  return joined(header(STREAMS.calibrations, sequence, timeS), textBytes(JSON.stringify(calibration)));
+}
+
+/**
+ * @param {number} sequence
+ * @param {number} timeS
+ * @param {Cue} cue
+ */
+export function cueMessage(sequence, timeS, cue) {
+  return joined(header(STREAMS.cues, sequence, timeS), textBytes(JSON.stringify(cue)));
 }
 
 /**
@@ -82,6 +92,11 @@ function header(stream, sequence, timeS) {
   view.setUint32(2, sequence, true);
   view.setFloat64(6, timeS, true);
   return view.buffer;
+}
+
+/** @param {string} text */
+function textBytes(text) {
+  return new TextEncoder().encode(text).buffer;
 }
 
 /** @param {ArrayBuffer[]} parts */

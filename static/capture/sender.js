@@ -23,11 +23,15 @@ export class Sender {
 
   /**
    * @param {import("./outbox.js").Outbox} outbox
-   * @param {{onFrame: () => void, onGap: () => void}} listener told of frames that belong to the session, and of gaps
+   * @param {{onFrame: () => void, onGap: (cause: string) => void}} listener told of the session's frames and gaps
    */
   constructor(outbox, listener) {
     this.#listener = listener;
     this.#outbox = outbox;
+  }
+
+  get isInGap() {
+    return this.#presented === null;
   }
 
   /**
@@ -84,13 +88,22 @@ export class Sender {
   }
 
   /**
+   * @param {import("./protocol.js").Cue} cue
+   * @param {number} atMs
+   */
+  cue(cue, atMs) {
+    const timeS = this.clock.secondsAt(atMs);
+    this.#turn = this.#turn.then(() => this.#outbox.addCue(timeS, cue));
+  }
+
+  /**
    * Begin a gap, unless one has begun. The next frame ends it.
    * @param {string} cause
    */
   interrupt(cause) {
     if (this.#presented !== null) this.mark(cause);
     this.#presented = null;
-    this.#listener.onGap();
+    this.#listener.onGap(cause);
   }
 
   /** @param {number} count */

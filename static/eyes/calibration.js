@@ -12,6 +12,7 @@ const CM_PER_INCH = 2.54;
 const DIAGONAL_KEY = "mien.diagonal_in";
 
 export class Calibration {
+  attempts = 0;
   #setup = find("#calibration-setup", HTMLDialogElement);
   #diagonal = find("[name=diagonal_in]", HTMLInputElement, this.#setup);
   #method = find("[name=method]", HTMLSelectElement, this.#setup);
@@ -43,6 +44,11 @@ export class Calibration {
   /** Whether positions on the screen mean anything to the person in front of it just now. */
   get isInForce() {
     return this.#standing !== null && !this.#isShowing;
+  }
+
+  /** Whether the server has found it usable, and the person has seen that and gone on. */
+  get isAccepted() {
+    return this.isInForce && this.#standing?.isRejected === false && !this.#result.isOpen;
   }
 
   offer() {
@@ -86,6 +92,7 @@ export class Calibration {
 
   async #run() {
     const method = /** @type {import("./targets.js").Method} */ (this.#method.value);
+    this.attempts++;
     this.#tell(null);
     this.#isShowing = true;
     try {

@@ -37,6 +37,10 @@ export class Result {
     this.#dialog.oncancel = () => this.close();
   }
 
+  get isOpen() {
+    return this.#dialog.open;
+  }
+
   showWaiting() {
     this.#say("Checking the calibration…", "", null);
     this.#patience = setTimeout(() => this.#say("The server has not answered", SILENCE, this.#repeat), PATIENCE_MS);

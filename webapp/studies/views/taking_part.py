@@ -11,8 +11,6 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from analysis.errors import MienError
-from analysis.expression.labels import EXPRESSIONS
-from analysis.face.status import MEANING
 from webapp.accounts.audit import Action
 from webapp.accounts.models import AuditEntry
 from webapp.accounts.refusals import checked, explains_refusals
@@ -85,7 +83,9 @@ def take_part(request: Request, key: str) -> HttpResponse:
         if participant.session is None and not Recording.objects.has_room():
             return no_room()
         video = reverse("studies:video", args=[key]) if participant.begin_recording().keeps_video else None
-        return JsonResponse({"page": page, "socket": f"{page}socket", "results": page, "video": video}, status=201)
+        addresses = {"page": page, "socket": f"{page}socket", "results": page, "video": video}
+        # A reloaded page is fetched before the old one has closed, so its script may lack the last second's items.
+        return JsonResponse(addresses | {"completed": sorted(participant.completed_items())}, status=201)
 
     version = participant.version
     context = {"study": version.study, "participant": participant, "receipt_url": _receipt_url(request, participant)}
@@ -98,9 +98,7 @@ def take_part(request: Request, key: str) -> HttpResponse:
         version, participant.plan, participant.completed_items(), lambda pk: reverse("studies:file", args=[key, pk])
     )
     script |= {"is_preview": False, "is_small_child": participant.is_small_child}
-    return render(
-        request, "studies/run.html", context | {"script": script, "expressions": EXPRESSIONS, "statuses": MEANING}
-    )
+    return render(request, "studies/run.html", context | {"script": script})
 
 
 @login_not_required

@@ -1,0 +1,245 @@
+/** A live session: ties the camera, the microphone, the link and kept video together, and shows their problems. */
+
+import { csrfHeader, find, setText, showText } from "../common/dom.js";
+import { Calibration } from "../eyes/calibration.js";
+import { Keeper } from "../videos/keeper.js";
+import { Microphone } from "../voice/microphone.js";
+import { Camera } from "./camera.js";
+import { Link } from "./link.js";
+import { Sender } from "./sender.js";
+
+/** @typedef {{page: string, socket: string, results: string, video: string | null, completed?: number[]}} Addresses */
+/** @typedef {{sender: Sender, calibration: Calibration, welcome: import("./protocol.js").Welcome}} Live */
+/**
+ * @typedef {object} Listener
+ * @property {() => void} onCamera it has opened, for the first time or again
+ * @property {() => void} [onLive] the server has answered for the first time
+ * @property {(sighting: import("./protocol.js").Sighting, live: Live) => void} onSighting
+ * @property {(reading: import("../timelines/evidence.js").Reading, reply: import("./protocol.js").ReadingReply,
+ *   live: Live) => void} onReading
+ * @property {(cause: string) => void} onGap
+ * @property {() => void} onBroken the link is down, so what was last seen is out of date
+ * @property {(headline: string, text: string) => void} onBlind there is no picture, until `onCamera`
+ * @property {() => void} onEnded the camera is off for good
+ */
+
+const MICROPHONE_WAIT_MS = 5000; // so that sound begins with the picture, unless the browser's question goes unanswered
+
+export class Capture {
+  /** @type {Live | null} set once the server has answered */
+  live = null;
+  /** @type {Link | null} */
+  #link = null;
+  /** @type {Keeper | null} */
+  #keeper = null;
+  #isBroken = false;
+  #hasEnded = false;
+  #retry = find("#retry", HTMLButtonElement);
+  #cameras = find("#cameras", HTMLSelectElement);
+  #connection = find("#connection", HTMLElement);
+  #microphone;
+  #voice;
+  #listener;
+
+  /**
+   * @param {Addresses | null} addresses if null, they are asked of the page's own address once the camera is open
+   * @param {import("../voice/controls.js").VoiceControls | null} voice if null, the microphone stays off
+   * @param {Listener} listener
+   */
+  constructor(addresses, voice, listener) {
+    this.addresses = addresses;
+    this.#voice = voice;
+    this.#listener = listener;
+    this.camera = new Camera(find("#video", HTMLVideoElement), {
+      onFrame: (capturedMs, presented) => this.live?.sender.offer(this.camera, capturedMs, presented),
+      onOpened: () => {
+        this.#showProblem(null);
+        listener.onCamera();
+        this.#listCameras();
+      },
+      onLost: () => {
+        this.live?.sender.interrupt("camera_lost");
+        listener.onBlind("no camera", "The camera is gone. Plug it in again or choose another.");
+      },
+    });
+    this.#microphone = new Microphone({
+      onBlock: (samples, capturedMs) => {
+        voice?.showLevel(samples);
+        this.live?.sender.offerSound(samples, capturedMs);
+      },
+      onChange: (problem) => {
+        voice?.showProblem(problem);
+        this.#keeper?.stop();
+      },
+    });
+    this.#watchPage();
+  }
+
+  /** Whether frames are being kept just now, by the server or for it. */
+  get isRecording() {
+    return !this.#hasEnded && this.live?.sender.isInGap === false;
+  }
+
+  /** @param {string} [cameraId] */
+  async start(cameraId) {
+    try {
+      await this.camera.open(cameraId);
+      if (this.#voice && !this.#link)
+        await Promise.race([this.#microphone.open(), new Promise((go) => setTimeout(go, MICROPHONE_WAIT_MS))]);
+      this.addresses ??= await createSession();
+      const { video } = this.addresses;
+      if (video) this.#keeper ??= new Keeper(video, (text) => showText(find("#keeping", HTMLElement), text));
+      this.#link ??= new Link(this.addresses, {
+        onReply: (reply) => this.#receive(reply),
+        onBroken: (reason) => this.#onBroken(reason),
+        onRefused: (reason) => this.fail(reason),
+      });
+    } catch (error) {
+      this.#showProblem(/** @type {Error} */ (error).message, { canRetry: true });
+      this.#listener.onBlind("not started", "See the message above.");
+    }
+  }
+
+  /** @param {boolean} isPaused */
+  setPaused(isPaused) {
+    if (!this.live) return;
+    this.live.sender.isPaused = isPaused;
+    if (isPaused) this.live.sender.interrupt("paused");
+  }
+
+  /** The page is left for the results once everything is stored. */
+  stop() {
+    this.#end("Saving the session…");
+    this.live?.sender.mark("stop");
+  }
+
+  /** @param {string} reason */
+  fail(reason) {
+    this.#isBroken = false;
+    this.#end("Recording has stopped.");
+    showText(this.#connection, null);
+    this.#showProblem(reason);
+  }
+
+  #watchPage() {
+    this.#retry.onclick = () => this.start();
+    if (this.#voice) this.#voice.retryButton.onclick = () => this.#microphone.open();
+    this.#cameras.onchange = () => {
+      this.#keeper?.stop();
+      this.live?.calibration.end("the camera was changed");
+      this.live?.sender.changeCamera();
+      this.start(this.#cameras.value);
+    };
+    navigator.mediaDevices?.addEventListener("devicechange", () => this.#listCameras());
+    document.addEventListener("visibilitychange", () => document.hidden && this.live?.sender.interrupt("tab_hidden"));
+    addEventListener("pageshow", (event) => event.persisted && location.reload());
+    addEventListener("beforeunload", (event) => {
+      if ((this.#isBroken && !this.#link?.outbox.isEmpty) || this.#keeper?.isSending) event.preventDefault();
+    });
+  }
+
+  /** @param {import("./protocol.js").Reply} reply */
+  #receive(reply) {
+    const { live } = this;
+    if (reply.type === "welcome") {
+      if (live) live.welcome = reply;
+      else if (this.#link) this.#goLive(this.#link, reply);
+    } else if (reply.type === "acknowledgement") {
+      this.#isBroken = false;
+      showText(this.#connection, null);
+    } else if (reply.type === "sighting" && live) {
+      live.sender.cropper.follow(reply.region, live.sender.clock.nowS());
+      this.#listener.onSighting(reply, live);
+    } else if (reply.type === "reading" && live) {
+      const reading = Object.fromEntries(live.welcome.columns.map((name, index) => [name, reply.cells[index]]));
+      this.#voice?.showOwnVoice(reply.own_voice);
+      this.#listener.onReading(reading, reply, live);
+    } else if (reply.type === "calibration") {
+      live?.calibration.receive(reply);
+    } else if (reply.type === "finished" && this.addresses) {
+      this.#isBroken = false;
+      this.#leaveFor(this.addresses.results);
+    }
+  }
+
+  /**
+   * @param {Link} link
+   * @param {import("./protocol.js").Welcome} welcome
+   */
+  #goLive(link, welcome) {
+    const sender = new Sender(link.outbox, { onFrame: () => this.#keepVideo(), onGap: (cause) => this.#onGap(cause) });
+    const calibration = new Calibration(sender, (news) => showText(find("#calibration-news", HTMLElement), news));
+    this.live = { sender, calibration, welcome };
+    if (welcome.sound) this.#microphone.deliver(welcome.sound);
+    this.#cameras.disabled = false;
+    this.#listener.onLive?.();
+  }
+
+  /** @param {string} cause */
+  #onGap(cause) {
+    this.#keeper?.stop();
+    this.live?.calibration.cancel("recording was interrupted");
+    this.#listener.onGap(cause);
+  }
+
+  #keepVideo() {
+    if (!this.live || !this.camera.stream) return;
+    const { sender, welcome } = this.live;
+    this.#keeper?.add(this.camera, () => welcome.offset_s + sender.clock.nowS(), this.#microphone.track);
+  }
+
+  /** @param {string} url */
+  async #leaveFor(url) {
+    if (this.#keeper?.isSending) this.#end("Saving the video…");
+    await this.#keeper?.finish();
+    location.replace(url);
+  }
+
+  /** @param {string} reason */
+  #onBroken(reason) {
+    this.#isBroken = true;
+    showText(
+      this.#connection,
+      `${reason} Trying again. Up to 30 seconds of frames are kept until then, so leave this page open.`,
+    );
+    this.#listener.onBroken();
+  }
+
+  /** @param {string} text */
+  #end(text) {
+    this.#hasEnded = this.#cameras.disabled = true;
+    this.#keeper?.stop();
+    this.live?.calibration.close();
+    this.camera.close();
+    this.#microphone.close();
+    this.#voice?.hide();
+    this.#listener.onBlind("stopped", text);
+    this.#listener.onEnded();
+  }
+
+  /**
+   * @param {string | null} text
+   * @param {{canRetry?: boolean}} [options]
+   */
+  #showProblem(text, { canRetry = false } = {}) {
+    find("#problem", HTMLElement).hidden = !text;
+    setText(find("#problem-text", HTMLElement), text ?? "");
+    this.#retry.hidden = !canRetry;
+  }
+
+  async #listCameras() {
+    const choices = await this.camera.choices();
+    this.#cameras.replaceChildren(...choices.map(({ label, deviceId }) => new Option(label, deviceId)));
+    this.#cameras.value = this.camera.id ?? "";
+  }
+}
+
+/** @returns {Promise<Addresses>} */
+async function createSession() {
+  const response = await fetch(location.href, { method: "POST", headers: csrfHeader() }).catch(() => null);
+  const created = await response?.json().catch(() => null);
+  if (response?.status !== 201)
+    throw new Error(created?.error ?? "The server did not start a session. Reload the page.");
+  history.replaceState(null, "", created.page); // so that reloading resumes
+  return created;
+}

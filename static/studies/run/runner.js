@@ -1,0 +1,153 @@
+/** Takes a participant through the items, and logs when each began, stood still and ended. */
+
+import { find, setText } from "../../common/dom.js";
+import { showInstruction, showRating, showScreen, submitted } from "./screens.js";
+import { script } from "./script.js";
+import { Sitting } from "./sitting.js";
+import { presented, sleep, until } from "./waiting.js";
+
+/** @typedef {import("./script.js").Item} Item */
+/** @typedef {(cue: Omit<import("../../capture/protocol.js").Cue, "item">, atMs: number) => void} Log */
+
+const RESPONSE_MS = 2000; // recorded after the last trial of listening
+const STEPS = ["instruction", "rating", "calibration"];
+
+export class Runner {
+  sitting = script.is_preview ? null : new Sitting(() => this.#interrupt());
+  #stretch = new AbortController();
+  #isPaused = false;
+  #isSkipped = false;
+  /** @type {"needless" | "due" | "made"} */
+  #calibration = "needless";
+  #files;
+
+  /** @param {import("./files.js").Files} files */
+  constructor(files) {
+    this.#files = files;
+    document.addEventListener("visibilitychange", () => document.hidden && this.#interrupt());
+    const pause = find("#pause", HTMLButtonElement);
+    pause.onclick = () => {
+      this.#isPaused = !this.#isPaused;
+      setText(pause, this.#isPaused ? "Resume" : "Pause");
+      this.sitting?.capture.setPaused(this.#isPaused);
+      this.#interrupt();
+    };
+  }
+
+  /** @param {(words: string) => void} [onItem] */
+  async run(onItem) {
+    await this.sitting?.prepare();
+    const completed = this.sitting?.capture.addresses?.completed ?? [];
+    for (const [place, item] of script.items.entries()) {
+      if (item.is_done || completed.includes(place)) {
+        if (item.kind === "calibration") this.#calibration = "due";
+        continue;
+      }
+      this.#isSkipped = false;
+      onItem?.(`${place + 1} of ${script.items.length}: ${item.name || item.kind}`);
+      /** @type {Log} */
+      const log = (cue, atMs) => this.sitting?.cue({ ...cue, item: place }, atMs);
+      await (STEPS.includes(item.kind) ? this.#ask(item, log) : this.#present(item, log));
+      if (item.kind === "listening" && script.items[place + 1]?.kind !== "listening") await this.#awaitResponse();
+    }
+    this.sitting?.capture.stop();
+  }
+
+  skip() {
+    this.#isSkipped = true;
+    this.#interrupt();
+  }
+
+  get #canGoOn() {
+    return !this.#isPaused && !document.hidden && (this.sitting?.capture.isRecording ?? true);
+  }
+
+  #interrupt() {
+    this.#stretch.abort();
+    this.#stretch = new AbortController();
+  }
+
+  /**
+   * @param {Item} item
+   * @param {Log} log
+   */
+  async #ask(item, log) {
+    showScreen(null);
+    await until(() => this.#canGoOn);
+    const shownMs = await presented(() => {
+      if (item.kind === "instruction") showInstruction(item);
+      else if (item.kind === "rating") showRating(item);
+      else showScreen("calibration");
+    });
+    log({ action: "step", label: item.name || item.kind }, shownMs);
+    let answers;
+    if (item.kind === "calibration" && this.sitting) await this.#calibrate(this.sitting, { canDecline: false });
+    else answers = await submitted(item.kind, () => this.#isSkipped);
+    log({ action: "end", answer: Number(answers?.get("answer")) || undefined }, performance.now());
+  }
+
+  /**
+   * @param {Sitting} sitting
+   * @param {{canDecline: boolean}} options
+   */
+  async #calibrate(sitting, options) {
+    await sitting.calibrate(options);
+    this.#calibration = sitting.isCalibrated ? "made" : "needless";
+  }
+
+  /**
+   * @param {Item} item
+   * @param {Log} log
+   */
+  async #present(item, log) {
+    let isOver = false;
+    while (!isOver && !this.#isSkipped) {
+      if (this.sitting && this.#calibration !== "needless" && !this.sitting.isCalibrated)
+        await this.#calibrate(this.sitting, { canDecline: this.#calibration === "made" });
+      showScreen(item.kind === "listening" ? "listening" : null);
+      const stimulus = this.#files.stimulusOf(item);
+      await until(() => this.#canGoOn || this.#isSkipped);
+      const { signal } = this.#stretch;
+      await Promise.all([stimulus.prepare?.(), sleep(1000 * item.wait_s, signal)]);
+      if (!signal.aborted && this.#canGoOn) isOver = await this.#play(item, stimulus, log);
+    }
+  }
+
+  /**
+   * Play a stimulus, through any pauses, and return whether it came to its end. A trial of listening that is
+   * interrupted does not: its response would be lost, so it has to be played afresh.
+   * @param {Item} item
+   * @param {import("./files.js").Stimulus} stimulus
+   * @param {Log} log
+   */
+  async #play(item, stimulus, log) {
+    const askedMs = performance.now();
+    let hasBegun = false;
+    /** @type {import("./files.js").Watcher} */
+    const watcher = {
+      onRunning(atMs, rectanglePx) {
+        log(hasBegun ? { action: "go_on" } : { action: "stimulus", label: item.name, rectangle_px: rectanglePx }, atMs);
+        hasBegun = true;
+      },
+      onStalled: (atMs) => hasBegun && log({ action: "hold", label: "stalled" }, atMs),
+    };
+    for (;;) {
+      const stoppedMs = await stimulus.play(this.#stretch.signal, watcher);
+      if (stimulus.isOver) {
+        if (!hasBegun) watcher.onRunning(askedMs); // a video of one frame never moves
+        log({ action: "end" }, stoppedMs);
+        return true;
+      }
+      if (!hasBegun || this.#isSkipped) return false;
+      log({ action: "hold", label: "paused" }, stoppedMs);
+      if (item.kind === "listening") return false;
+      await until(() => this.#canGoOn);
+    }
+  }
+
+  /** The Pause button is about to go, so a pause must end first. */
+  async #awaitResponse() {
+    await sleep(RESPONSE_MS);
+    await until(() => !this.#isPaused);
+  }
+}

@@ -1,0 +1,69 @@
+/** The page's sections, of which one is shown at a time. */
+
+import { find, setText, withText } from "../../common/dom.js";
+import { until } from "./waiting.js";
+
+/** @param {string | null} id null for a blank screen */
+export function showScreen(id) {
+  for (const section of document.querySelectorAll("main > section")) {
+    if (!(section instanceof HTMLElement) || section.hidden === (section.id !== id)) continue;
+    section.hidden = section.id !== id;
+    section.focus(); // not its button, or a key held down would pass through several steps
+  }
+}
+
+/**
+ * Wait until a section's form is submitted.
+ * @param {string} id
+ * @param {() => unknown} [isNeedless] ends the wait without an answer
+ */
+export async function submitted(id, isNeedless = () => false) {
+  const form = find(`#${id} form`, HTMLFormElement);
+  /** @type {FormData | undefined} */
+  let answers;
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    answers = new FormData(form);
+  };
+  await until(() => answers || isNeedless());
+  return answers;
+}
+
+/** @param {import("./script.js").Item} item */
+export function showInstruction({ text }) {
+  setText(find("#instruction .words", HTMLElement), text);
+  showScreen("instruction");
+}
+
+/** @param {import("./script.js").Item} item */
+export function showRating({ text, points, low, high }) {
+  const choices = Array.from({ length: points }, (_, index) =>
+    Object.assign(document.createElement("input"), {
+      type: "radio",
+      name: "answer",
+      value: `${index + 1}`,
+      required: true,
+    }),
+  );
+  choices[0].ariaLabel = `1, ${low}`;
+  choices[points - 1].ariaLabel = `${points}, ${high}`;
+  const labels = choices.map((choice) => {
+    const label = withText("label", choice.value);
+    label.append(choice);
+    return label;
+  });
+  find("#rating .points", HTMLElement).replaceChildren(...labels);
+  find("#rating .ends", HTMLElement).replaceChildren(withText("span", low), withText("span", high));
+  setText(find("#rating legend", HTMLElement), text);
+  find("#rating", HTMLElement).onkeydown = ({ key }) => {
+    const choice = choices.find(({ value }) => value === key);
+    choice?.click();
+    choice?.focus();
+  };
+  showScreen("rating");
+}
+
+/** A browser that refuses still shows the study, in its window. */
+export function fillScreen() {
+  document.documentElement.requestFullscreen?.({ navigationUI: "hide" }).catch(() => {});
+}

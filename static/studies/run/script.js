@@ -1,0 +1,26 @@
+/** What the server tells the page. See webapp/studies/script.py and analysis/studies/plan.py. */
+
+import { pageData } from "../../common/dom.js";
+
+/**
+ * @typedef {object} Item
+ * @property {"instruction" | "calibration" | "rating" | "picture" | "video" | "sound" | "listening"} kind
+ * @property {string} name
+ * @property {string} text
+ * @property {string} stimulus the key of its file, if it has one
+ * @property {number} duration_s
+ * @property {number} wait_s
+ * @property {number} points
+ * @property {string} low
+ * @property {string} high
+ * @property {number | null} frequency_hz
+ * @property {number | null} level_db
+ * @property {"left" | "right" | "both" | ""} side none for a silent trial
+ * @property {boolean} is_done
+ */
+
+/**
+ * @type {{items: Item[], files: Record<string, {url: string, size_bytes: number}>, has_voice: boolean,
+ *   gives_feedback: boolean, is_preview: boolean, is_small_child: boolean}}
+ */
+export const script = pageData("script");
