@@ -88,6 +88,8 @@ def _rows(reports: Sequence[LocatorReport]) -> Iterable[list[str]]:
         counts = (round(report.by_group[group].detection_rate * own.pictures) for report in reports)
         yield ["", f"{group}, of {own.pictures}", *map(str, counts), "", ""]
     if scores[0].error_curve:
+        if any(each.no_answer for each in scores):
+            yield ["", "no answer", *(f"{each.no_answer:.0%}" for each in scores), "", ""]
         yield ["", "within 0.05", *(f"{each.error_curve['0.05']:.0%}" for each in scores), "", ""]
         yield ["", "median error", *(_error(each.median_error) for each in scores), "", ""]
     for part in scores[0].key_point_errors:
@@ -106,7 +108,7 @@ def main() -> None:
     by_condition = [score_locators(CONTENDERS, map(change, pictures)) for change in CONDITIONS.values()]
     header = ["Method", "Measure", *CONDITIONS, "CPU ms", "Published"]
     rows = [row for reports in zip(*by_condition, strict=True) for row in _rows(reports)]
-    print(f"{len(pictures)} people. Errors are in eye distances, and that of the irises is the worse eye's.\n")
+    print(f"{len(pictures)} people. Errors are in eye distances, over the answers; the irises' is the worse eye's.\n")
     for row in (header, ["---"] * len(header), *rows):
         print(f"| {' | '.join(row)} |")
 
