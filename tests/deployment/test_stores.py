@@ -1,6 +1,7 @@
 """Stores that earlier versions wrote. When one of these tests fails, the fault is never in the fixture."""
 
 import csv
+from collections import Counter
 from io import StringIO
 from zipfile import ZipFile
 
@@ -9,7 +10,9 @@ import pytest
 from tests.fixtures.make_store import PICTURE, STORES, TABLES, VIDEO, exported
 from webapp.accounts.models import User
 from webapp.backups.restoring import restore_backup
+from webapp.coding.models import Coding
 from webapp.datasets.models import Dataset
+from webapp.studies.models import Study
 from webapp.subjects.lifecycle import everything_about
 from webapp.timelines.models import Session
 
@@ -24,7 +27,10 @@ def test_a_store_opens_whole_and_exports_the_same_numbers(store, storage, client
             then = list(csv.DictReader(StringIO(exports.read(name).decode())))
             now = csv.DictReader(StringIO(exported(session, name)))
             assert [{column: row[column] for column in then[0]} for row in now] == then
-    assert len(list(session.log())) == 6 * 25
+    kinds = Counter(type(record).__name__ for record in session.log())
+    assert (kinds["Frame"], len(kinds)) == (6 * 25, 8)
+    [read_again] = session.timeline.interpreter(session.timeline.neutrals[0]).read_all(session.log())
+    assert {"utterance", "calibration", "stimulus"} <= {event.kind for event in read_again.events}
     assert session.timeline.model.load().classifier == session.timeline.model.classifier
     assert [sample.label for sample in dataset.material()] == ["smile"]
     contents = [list(file.parts) for file in everything_about(session.subject)]
@@ -32,5 +38,7 @@ def test_a_store_opens_whole_and_exports_the_same_numbers(store, storage, client
     assert [PICTURE] in contents
 
     client.force_login(User.objects.create_superuser("administrator"))
-    for each in (session, session.subject, dataset):
+    for each in (session, session.subject, dataset, study := Study.objects.get()):
         assert str(each) in client.get(each.get_absolute_url()).text
+    assert "0 of 1 trials are left out" in client.get(f"{study.get_absolute_url()}responses/").text
+    assert Coding.objects.get().code == "6+12"
