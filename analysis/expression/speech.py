@@ -46,15 +46,17 @@ class LipWatcher:
     def __init__(self) -> None:
         self._recent: deque[tuple[float, float, float]] = deque()
 
-    def judge(self, time_s: float, lip_gap: float, mouth_width: float, *, hears_voice: bool) -> Speech:
-        """Take the next frame. A voice is someone else's if these lips have been still."""
+    def judge(self, time_s: float, lip_gap: float, mouth_width: float, *, hears_voice: bool) -> Speech | None:
+        """Take the next frame. One frame alone cannot tell. A voice is someone else's if these lips have been still."""
         recent = self._recent
         if recent and time_s - recent[-1][0] > LONGEST_STEP_S:
             recent.clear()
         recent.append((time_s, lip_gap, mouth_width))
         while time_s - recent[0][0] > MEMORY_S:
             recent.popleft()
-        is_new = len(recent) > 1 and time_s - recent[0][0] < HOLD_S
+        if len(recent) == 1:
+            return None
+        is_new = time_s - recent[0][0] < HOLD_S
         if not (is_new or self._moved_since(-math.inf)):
             return Speech.NONE
         if hears_voice:

@@ -10,7 +10,7 @@ from analysis.timeline.summary import Summary
 
 def methods_paragraph(provenance: Provenance, layout: Layout, summary: Summary) -> str:
     sentences = [
-        f"Facial expression was measured with Mien {provenance.mien_version}.",
+        f"The recording was measured with Mien {provenance.mien_version}.",
         f"Landmarks were looked for in {summary.frames:,} frames by the locator “{provenance.locator}”.",
         *layout.methods,
         *map(describe_neutral, provenance.neutrals),

@@ -51,7 +51,7 @@ def test_a_neutral_face_that_speaks_stays_neutral_and_a_happy_one_still_smiles(c
         read([each for each in log if with_sound or not isinstance(each, Sound)]) for log in clips.values()
     )
     assert np.mean(["neutral" in answer for answer in neutral.readings.texts["expression"]]) >= 0.9
-    assert neutral.readings.numbers["speaking"].mean() > 0.3
+    assert neutral.readings.numbers["speaking"][1:].mean() > 0.3
     assert [[each.label for each in of_kind(clip, "expression")] for clip in (neutral, happy)] == [[], ["smile"]]
 
 
