@@ -57,10 +57,11 @@ def band_of(table: Array) -> Band:
 
 
 def mean_of(values: Sequence[float]) -> Interval | None:
+    """The values are of something that cannot be negative, so the interval stops at 0."""
     if len(values) < 2:
         return Interval(values[0]) if values else None
     band = band_of(np.array(values, np.float64)[:, np.newaxis])
-    return Interval(band.mean.item(), band.low.item(), band.high.item())
+    return Interval(band.mean.item(), max(band.low.item(), 0.0), band.high.item())
 
 
 def contrast_of(first: Mapping[SubjectT, float], second: Mapping[SubjectT, float], *, paired: bool) -> Contrast | None:

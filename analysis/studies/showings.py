@@ -138,7 +138,7 @@ class _Frames:
 
     def _integrals(self, values: Array, edges_s: Array | list[float]) -> Array:
         totals = np.column_stack([np.zeros_like(values), values * self._weights_s]).ravel().cumsum()
-        return np.diff(np.interp(edges_s, self._knots_s, totals))
+        return np.asarray(np.diff(np.interp(edges_s, self._knots_s, totals)))
 
 
 def _looking(shown: Event, clock: _Clock, frames: _Frames, by_kind: Mapping[str, Sequence[Event]]) -> Looking | None:

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from analysis.studies.design import STIMULI, Kind
+from analysis.studies.measures import MEASURES
 from analysis.studies.plan import Item
 from analysis.studies.showings import Array
 from analysis.timeline.interpreter import Passage
@@ -43,7 +44,7 @@ def simulate(
         for place, item in enumerate(participant.plan):
             duration_s, done = item.duration_s or 1.0, {"item": place, "completed": 1}
             events = [Event("calibration", 0, 1, "good", errors)] if places_px and not place else []
-            if item.kind in STIMULI:
+            if item.kind in (*STIMULI, Kind.LISTENING):
                 events.append(Event("stimulus", at_s, duration_s, item.name, done | RECTANGLE_PX))
             else:
                 events.append(Event("step", at_s, duration_s, item.name, done | {"answer": answer(item)}))
@@ -72,3 +73,25 @@ def readings_of(layout: Layout, times_s: Array, interval_s: float, values: Mappi
     texts = {column.name: [""] * len(times_s) for column in layout.columns if column.decimals is None}
     texts["status"] = np.where(np.isnan(numbers["yaw_deg"]), "no_face", "ok").tolist()
     return Readings(layout.columns, numbers, texts)
+
+
+def plausible_face(random: np.random.Generator) -> Face:
+    """Somebody who smiles a while into a stimulus whose name begins with "cat", and is now and then not seen."""
+    liking, delay_s, habit = random.uniform(0.2, 0.9), random.uniform(0.8, 2), random.uniform(0, 0.3)
+
+    def face(item: Item, times_s: Array) -> dict[str, Array | float]:
+        noise = random.random((len(MEASURES), len(times_s)))
+        values: dict[str, Array | float] = {
+            each.name: (0.05 if each.most == 1 else habit) * row for each, row in zip(MEASURES, noise, strict=True)
+        }
+        smile = liking * item.name.startswith("cat") / (1 + np.exp(-4 * (times_s - delay_s)))
+        is_unseen = abs(times_s - random.uniform(0, 3 * times_s[-1])) < 0.5
+        return values | {
+            "p_smile": smile + values["p_smile"],
+            "p_neutral": 0.9 - smile,
+            "au12": 3 * smile + values["au12"],
+            "blink": 1.0 * (random.random(len(times_s)) < 0.25 * times_s[0]),
+            "yaw_deg": np.where(is_unseen, np.nan, 0),
+        }
+
+    return face

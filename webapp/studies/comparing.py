@@ -7,7 +7,7 @@ from analysis.errors import MienError
 from analysis.studies.intervals import Contrast, contrast_of, holm
 from analysis.studies.measures import Measure
 from webapp.studies.group import Standing
-from webapp.studies.models import Area, Participant
+from webapp.studies.models import Participant
 from webapp.studies.pooling import Pool, Values, visits_to
 from webapp.studies.shown import Shown
 
@@ -51,7 +51,7 @@ def compare(first: Pool, second: Pool, measures: Sequence[Measure], shown: Mappi
 def _values(pool: Pool, measures: Sequence[Measure], shown: Mapping[str, Shown]) -> Values:
     means = pool.means()
     values = pool.ratings() | {each.title: means[each.name] for each in measures if each.name in means}
-    if pool.key and (areas := Area.objects.filter(stimulus=shown[pool.key].step.stimulus)):
+    if pool.key and (areas := shown[pool.key].areas):
         lookings = pool.lookings()
         for area in areas:
             visits = visits_to(area, lookings)

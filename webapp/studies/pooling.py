@@ -60,8 +60,9 @@ class Pool:
     def lookings(self) -> dict[UUID, list[Looking]]:
         with_gaze = Pool([each for each in self.standings if not each.gaze_exclusion], self.key)
         subjects, found = with_gaze.subjects, defaultdict(list)
-        for who, data in with_gaze.showings.filter(looking__isnull=False).values_list("outcome", "looking"):
-            found[subjects[who]].append(Looking(**data))
+        for who, data in with_gaze.showings.values_list("outcome", "looking"):
+            if data:
+                found[subjects[who]].append(Looking(**data))
         return found
 
 

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from uuid import UUID
 
 from analysis.studies.design import STIMULI, Step
 from analysis.studies.measures import MEASURES, Measure
 from analysis.studies.showings import key_of
 from analysis.timeline.signal import Family
-from webapp.studies.models import Study, Version
+from webapp.studies.models import Area, Study, Version
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,10 @@ class Shown:
     key: str
     title: str
     step: Step
+
+    @property
+    def areas(self) -> list[Area]:
+        return list(Area.objects.filter(stimulus=UUID(self.step.stimulus)))
 
 
 def shown_in(study: Study) -> dict[str, Shown]:

@@ -109,7 +109,7 @@ class _Rows:
         yield (
             *("; ".join(standing.exclusions), _has_gaze_included(standing), who.subject.group),
             *(who.seed, who.number, who.is_small_child),
-            *(at and at.isoformat(timespec="seconds") for at in (who.consented_at, who.finished_at)),
+            *(at.isoformat(timespec="seconds") if at else None for at in (who.consented_at, who.finished_at)),
             *map(who.prolific.get, _PROLIFIC),
             *((outcome.usable_share, outcome.neutral_doubt, outcome.gaze_error_deg) if outcome else (None,) * 3),
         )
@@ -134,8 +134,9 @@ class _Rows:
             yield *asked, each.answer, each.onset_s, each.response_s
 
     def areas(self, standing: Standing) -> Rows:
-        for each in standing.participant.outcome.showings.filter(looking__isnull=False).order_by("onset_s"):
-            shown, looking = self._shown[each.key], Looking(**each.looking or {})
+        showings = standing.participant.outcome.showings.defer("courses").order_by("onset_s")
+        for each, looking in ((each, Looking(**each.looking)) for each in showings if each.looking):
+            shown = self._shown[each.key]
             for area in (area for area in self._areas if str(area.stimulus_id) == shown.step.stimulus):
                 rectangle = area.rectangle
                 yield (

@@ -4,7 +4,7 @@ import { find, setText } from "../../common/dom.js";
 export function followPlayback() {
   const slider = find("#time", HTMLInputElement);
   const media = /** @type {HTMLMediaElement | null} */ (document.querySelector(".shown :is(video, audio)"));
-  const charts = document.querySelectorAll(".courses svg");
+  const charts = [...document.querySelectorAll("figure")].map((figure) => find("svg", SVGSVGElement, figure));
   const durationS = Number(slider.max);
 
   /** @param {number} timeS */
@@ -26,7 +26,7 @@ export function followPlayback() {
   for (const chart of charts) {
     chart.addEventListener("click", (event) => {
       const { left, width } = chart.getBoundingClientRect();
-      seek((durationS * /** @type {MouseEvent} */ ((event).clientX - left)) / width);
+      seek((durationS * (event.clientX - left)) / width);
     });
   }
 }

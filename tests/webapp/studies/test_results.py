@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+from dataclasses import replace
 from io import BytesIO, StringIO
 from zipfile import ZipFile
 
@@ -10,6 +11,8 @@ from django.db.models import F
 from django.urls import reverse
 
 from analysis.expression.labels import EXPRESSIONS
+from analysis.studies.design import LISTENING_STEPS
+from tests.harness.processes import eventually
 from tests.harness.responses import body_of
 from tests.harness.simulated_study import simulate
 from tests.harness.studies import RATING, add_picture, open_study
@@ -193,3 +196,19 @@ def test_an_outcome_follows_the_timeline_of_the_pinned_model_and_is_erased_with_
     assert StoredShowing.objects.count() == 2
     participant.erase()
     assert (Outcome.objects.count(), StoredShowing.objects.count()) == (0, 0)
+
+
+def test_a_running_server_makes_outcomes_by_itself(server, study):
+    simulate(study, smiling(0.5))
+    eventually(lambda: StoredShowing.objects.count() == 2)
+
+
+def test_listening_has_a_tab_and_tables_but_no_stimulus_page(member, researcher):
+    study = open_study(researcher, [replace(LISTENING_STEPS[1], frequencies_hz=(500,), levels_db=(-30,), repeats=1)])
+    participant = simulate(study, smiling(0))
+    outcome = included(study)[0]
+    page = get(member, study, "results")
+    assert ("Responses to sound" in page.text, page.context["stimuli"]) == (True, [])
+    files = download(member, study)
+    assert len(outcome.responses) == len(files["listening/responses.csv"]) == len(participant.plan) == 3
+    assert [row["kind"] for row in files["trials.csv"]] == ["listening"] * 3

@@ -170,7 +170,7 @@ class Migration(migrations.Migration):
                     models.FloatField(
                         blank=True,
                         default=5.0,
-                        help_text="It leaves out their gaze alone. Empty for no limit.",
+                        help_text="Beyond it, only their gaze is left out. Empty for no limit.",
                         null=True,
                         validators=[
                             django.core.validators.MinValueValidator(0.1),

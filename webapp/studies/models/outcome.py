@@ -88,7 +88,9 @@ class Outcome(models.Model):
 
 def _doubt(neutrals: Sequence[Neutral], onsets_s: Sequence[float]) -> str:
     """A neutral that was replaced before any stimulus does not count."""
-    for onset_s in onsets_s if neutrals else ():
+    if not neutrals:
+        return "none was taken"
+    for onset_s in onsets_s:
         taken = [each for each in neutrals if not each.span_s or each.span_s[1] <= onset_s]
         if doubt := (taken or neutrals[:1])[-1].doubt:
             return doubt

@@ -70,7 +70,7 @@ class Study(models.Model):
         null=True,
         blank=True,
         validators=[MinValueValidator(0.1), MaxValueValidator(90)],
-        help_text="It leaves out their gaze alone. Empty for no limit.",
+        help_text="Beyond it, only their gaze is left out. Empty for no limit.",
     )
 
     objects = StudyQuerySet.as_manager()

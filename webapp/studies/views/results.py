@@ -138,8 +138,7 @@ def _gaze(pool: Pool, shown: Shown) -> dict[str, object]:
     return {
         "area_form": AreaForm(label_suffix=""),
         "areas": [
-            (area, area.rectangle.is_smaller_than(error), _estimates(visits_to(area, lookings)))
-            for area in Area.objects.filter(stimulus=shown.step.stimulus)
+            (area, area.rectangle.is_smaller_than(error), _estimates(visits_to(area, lookings))) for area in shown.areas
         ],
         "gaze_subjects": len(lookings),
         "error_deg": median(each.error_deg for each in every) if every else None,

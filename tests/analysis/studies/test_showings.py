@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from analysis.studies.areas import Rectangle, heat_of
+from analysis.studies.plan import Item
+from analysis.studies.showings import showings_in
+from analysis.timeline.interpreter import layout_of
+from analysis.timeline.layout import Event
+from analysis.timeline.signals import SIGNALS
+from tests.harness.simulated_study import RECTANGLE_PX, readings_of
+
+PLAN = [Item("picture", "cat", stimulus="file", duration_s=2)]
+TIMES_S = np.arange(1, 101) / 10
+CALIBRATED = Event("calibration", 0, 0.5, "good", {"accuracy_px": 80, "accuracy_deg": 2})
+
+
+def shown(onset_s, duration_s, completed=1):
+    return Event("stimulus", onset_s, duration_s, "cat", {"item": 0, "completed": completed, **RECTANGLE_PX})
+
+
+def during(start_s, end_s, value, otherwise):
+    return np.where((start_s + 0.01 < TIMES_S) & (end_s + 0.01 > TIMES_S), value, otherwise)
+
+
+def showings(events, **values):
+    readings = readings_of(layout_of(SIGNALS), TIMES_S, 0.1, values)
+    return list(showings_in(PLAN, lambda *_: [readings], events, ""))
+
+
+def test_a_hold_is_cut_out_of_the_stimulus_time():
+    smile = during(2, 5, 1.0, during(5, 6, 0.5, 0.0))
+    [showing] = showings([shown(1, 5), Event("hold", 2, 3, "paused")], p_smile=smile)
+    assert (showing.duration_s, showing.held_s, showing.means["p_smile"]) == pytest.approx((2, 3, 0.25))
+    assert showing.courses["p_smile"] == pytest.approx([0] * 5 + [0.5] * 5, abs=1e-9)
+
+
+def test_time_without_a_face_is_left_out():
+    [showing] = showings([shown(1, 2)], p_smile=0.6, yaw_deg=during(2, 9, np.nan, 0))
+    assert (showing.usable_s, showing.means) == (pytest.approx(1), {"p_smile": pytest.approx(0.6)})
+    assert showing.courses["p_smile"] == pytest.approx([0.6] * 5 + [np.nan] * 5, nan_ok=True)
+
+
+def test_a_showing_that_broke_off_is_not_pooled_and_makes_the_next_a_repeat():
+    broken, again = showings([shown(1, 1, completed=0), shown(4, 2)], p_smile=0.6)
+    assert (broken.key, broken.is_repeat, bool(again.key), again.is_repeat) == ("", False, True, True)
+
+
+def test_blinks_are_counted_by_the_minute():
+    [showing] = showings([shown(1, 2)], blink=during(1.4, 1.5, 1, 0))
+    assert showing.means["blink"] == pytest.approx(30)
+
+
+def test_dwell_and_first_fixation_are_on_the_stimulus_clock():
+    left, right = {"x_px": 600, "y_px": 300}, {"x_px": 1000, "y_px": 300}
+    fixations = [Event("fixation", 0.6, 0.9, "", left), Event("fixation", 4.5, 3, "", right)]
+    [showing] = showings([CALIBRATED, shown(1, 5), Event("hold", 2, 3, "stalled"), *fixations], gaze_x_px=0)
+    visits = [Rectangle(x, 0, 0.5, 0.5).visit_in(showing.looking) for x in (0, 0.5)]
+    assert [(each.dwell_s, each.first_fixation_s) for each in visits] == [(0.5, 0), (1, 1)]
+    assert Rectangle(0, 0.5, 1, 0.5).visit_in(showing.looking).first_fixation_s is None
+    heat = heat_of([[showing.looking]])
+    assert (heat[15, 15], heat[15, 45]) == pytest.approx((0.25, 0.5))
+
+
+def test_a_glimpse_of_gaze_gives_no_dwell_at_all():
+    [showing] = showings([CALIBRATED, shown(1, 2)], gaze_x_px=during(1, 1.5, 0, np.nan))
+    assert showing.looking is None
