@@ -11,13 +11,15 @@ import cv2
 import numpy as np
 
 from analysis.classical.contours import find_contours
+from analysis.classical.eye_patch import circle
 from analysis.classical.interface import UNWATCHED, Box, Curve, Iris, Pair, Pixels, Stage, Trace
 from analysis.classical.methods import EYE_CENTRE_METHODS, EYE_REGION_METHODS, FACE_METHODS, Method, usual_eye_regions
 from analysis.classical.retina import retina
+from analysis.classical.scaling import outline, shrunk
 
 T = TypeVar("T")
 
-LONGEST_SIDE_PX = 800
+_LONGEST_SIDE_PX = 800
 _MARGIN = 0.1  # of the face, around a result
 
 
@@ -32,8 +34,7 @@ class Showing(Generic[T]):
 
 def demonstrate(pixels: Pixels) -> Iterator[tuple[str, list[Showing[Any]]]]:
     """Yield each step's title and methods. A step's methods all get the same input, as the chained locator would."""
-    scale = min(LONGEST_SIDE_PX / max(pixels.shape), 1)
-    pixels = np.asarray(cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), np.uint8)
+    pixels, _ = shrunk(pixels, _LONGEST_SIDE_PX)
     yield "Light", [_light(pixels)]
 
     whole = Box(0, 0, pixels.shape[1], pixels.shape[0])
@@ -59,12 +60,12 @@ def _light(pixels: Pixels) -> Showing[Any]:
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     filtered, cpu_ms = _timed(partial(retina, grey))
     return Showing(
-        "Retinal filter", "Hammal 2006, 1.2", True, cpu_ms, [Stage("Grey", grey), Stage("Filtered", filtered)]
+        "Retinal filter", "Hammal 2006, 2.2.1", True, cpu_ms, [Stage("Grey", grey), Stage("Filtered", filtered)]
     )
 
 
 def _show(
-    method: Method[Any], arguments: tuple[Any, ...], view: Box, outline: Callable[[Any], Sequence[Curve]]
+    method: Method[Any], arguments: tuple[Any, ...], view: Box, draw: Callable[[Any], Sequence[Curve]]
 ) -> Showing[Any]:
     """It runs twice, so that its time includes neither loading it nor making its stages."""
     result = method.run(*arguments, trace := Trace()) or None
@@ -74,7 +75,7 @@ def _show(
         right, bottom = (
             round(edge + _MARGIN * view.width) for edge in (view.left + view.width, view.top + view.height)
         )
-        curves = [curve - (left, top) for curve in outline(result)]
+        curves = [curve - (left, top) for curve in draw(result)]
         trace.stages.append(Stage("Result", arguments[0][top:bottom, left:right], curves))
     return Showing(method.title, method.citation, result, cpu_ms, trace.stages)
 
@@ -85,15 +86,12 @@ def _timed(run: Callable[[], T]) -> tuple[T, float]:
 
 
 def _boxes(boxes: Sequence[Box]) -> list[Curve]:
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)], np.float64)
-    return [corners * (box.width, box.height) + (box.left, box.top) for box in boxes]
+    return list(map(outline, boxes))
 
 
 def _irises(irises: Pair[Iris]) -> list[Curve]:
-    angles = np.linspace(0, 2 * np.pi, 33)
-    circle = np.column_stack([np.cos(angles), np.sin(angles)])
     return [
         *(np.array([(iris.x, iris.y)]) for iris in irises),
-        *(iris.radius * circle + (iris.x, iris.y) for iris in irises if iris.radius),
+        *(circle(iris.x, iris.y, iris.radius) for iris in irises if iris.radius),
         *(corner[np.newaxis] for iris in irises if iris.corners is not None for corner in iris.corners),
     ]
