@@ -13,7 +13,7 @@ from rich.progress import Progress
 from analysis.errors import MienError
 from analysis.expression.models import CLASSIFIERS, DEFAULT_CLASSIFIER, load_model
 from analysis.face.landmarks import Detail
-from analysis.face.locators import LOCATORS, get_locator
+from analysis.face.locators import DEFAULT_LOCATOR, LOCATORS, get_locator
 from analysis.face.status import Status
 from analysis.face.weights import ensure_weights
 from analysis.locating import model_for, shortfall
@@ -59,7 +59,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--classifier", choices=CLASSIFIERS, help=f"default: {DEFAULT_CLASSIFIER}, or rules for the classical locator"
     )
-    parser.add_argument("--locator", choices=LOCATORS, default="mesh")
+    parser.add_argument(
+        "--locator", choices=LOCATORS, default=DEFAULT_LOCATOR, help="how the face is found (default: %(default)s)"
+    )
     parser.add_argument("--processes", type=int, default=usable_cores(), metavar="N", help="default: one a core")
 
 
@@ -179,11 +181,21 @@ def _report(source: Source) -> None:
             console.print(f"{source.name}: no speech was heard.", style="yellow")
     elif Status.OK not in statuses:
         console.print(f"{source.name}: no face was seen clearly; the status column says why.", style="yellow")
+    elif get_locator(source.provenance.locator).detail is Detail.CONTOURS and not _has_expression(source):
+        console.print(
+            f"{source.name}: no expression was read. This locator finds lips by their colour, so it misses them in "
+            "grey pictures and when they are pale. The mesh locator does not.",
+            style="yellow",
+        )
     if source.provenance.knows_own_voice:
         console.print(f"{source.name}: the voice is heard against the speaker's own.")
     for neutral in source.provenance.neutrals:
         if neutral.span_s:
             console.print(f"{source.name}: {describe_neutral(neutral)}", style="yellow" if neutral.doubt else None)
+
+
+def _has_expression(source: Source) -> bool:
+    return any(any(block.texts["expression"]) for block in source.readings())
 
 
 def _report_shared_neutrals(sources: Sequence[Source]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from analysis.classical.binocular import Outcome, Rig, match_by_time, measure
 from analysis.errors import MienError
-from analysis.face.locators import LOCATORS, Locator, get_locator
+from analysis.face.locators import DEFAULT_LOCATOR, LOCATORS, Locator, get_locator
 from analysis.face.observation import Observation
 from analysis.face.picture import Picture
 from analysis.face.tracker import Tracker
@@ -39,7 +39,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--toe-in-deg", type=float, default=0.0, metavar="A", help="how far each camera is turned towards the other"
     )
-    parser.add_argument("--locator", choices=LOCATORS, default="mesh")
+    parser.add_argument(
+        "--locator", choices=LOCATORS, default=DEFAULT_LOCATOR, help="how the irises are found (default: %(default)s)"
+    )
     parser.add_argument("--out", type=Path, metavar="FILE", help="a new CSV file (default: standard output)")
 
 

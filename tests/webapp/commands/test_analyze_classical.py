@@ -49,9 +49,16 @@ def test_classical_reads_with_the_rules_and_leaves_empty_what_it_cannot_measure(
     assert codebook["sources"]["clip.mp4"]["neutrals"][0]["origin"] == origin
 
 
-def test_a_picture_is_neutral_beside_itself(analyze, tmp_path):
+def test_a_picture_is_neutral_beside_itself(analyze, tmp_path, capsys):
     Image.fromarray(portrait()).save(path := tmp_path / "face.png")
     assert "neutral" in analyze(path, "--locator", "classical", "--neutral", path).expression[0]
+    assert "no expression" not in capsys.readouterr().err
+
+
+def test_a_grey_picture_says_why_it_has_no_expression(analyze, tmp_path, capsys):
+    Image.fromarray(portrait()).convert("L").save(path := tmp_path / "grey.png")
+    assert analyze(path, "--locator", "classical").expression.isna().all()
+    assert "finds lips by their colour" in capsys.readouterr().err
 
 
 def test_an_eye_centre_locator_gives_irises_and_says_why_there_is_no_expression(analyze, clip, tmp_path, capsys):
