@@ -1,3 +1,4 @@
+import math
 import multiprocessing
 from dataclasses import replace
 
@@ -6,13 +7,14 @@ import numpy as np
 import pytest
 
 from analysis.errors import MienError
+from analysis.evaluation.folder import marked_pictures
+from analysis.evaluation.marks import PUPILS, pupil_distance_px
 from analysis.face.landmarks import Point, eye_distance_px
 from analysis.face.locators import get_locator
 from analysis.face.picture import Picture
 from analysis.face.region import Region
 from analysis.face.status import Status, status_of
 from analysis.media.still import read_still
-from benchmarks.landmarks import pupil_errors
 
 
 def apart(landmarks, others):
@@ -40,8 +42,12 @@ def test_the_irises_are_the_darkest_spots_of_the_eyes_and_left_is_the_subjects_o
         assert cv2.minMaxLoc(grey[y - 5 : y + 6, x - 5 : x + 6])[2] == pytest.approx((5, 5), abs=2)
 
 
-def test_pupils_are_found_where_people_marked_them(data):
-    assert np.mean(np.array(pupil_errors(data / "london")) <= 0.025) >= 0.95
+def test_pupils_are_found_where_people_marked_them(data, observe):
+    def worse_error(picture):
+        landmarks, marks = observe(picture.pixels).face.landmarks, picture.marks
+        return max(math.dist(landmarks[pupil, :2], marks[pupil]) for pupil in PUPILS) / pupil_distance_px(marks)
+
+    assert np.mean([worse_error(picture) <= 0.025 for picture in marked_pictures(data / "london", {})]) >= 0.95
 
 
 def test_landmarks_lie_on_their_grid(face):
