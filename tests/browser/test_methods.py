@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.steps import assert_accessible, download_table, stop_recording
-from tests.harness.clips import jpeg_of, portrait
+from tests.harness.clips import jpeg_of, portrait, write_video
 
 
 def test_a_picture_that_is_taken_goes_through_every_method_and_one_without_a_face_says_so(
@@ -34,3 +34,20 @@ def test_a_live_session_can_use_the_classical_locator(server, open_page, portrai
         True,
         True,
     )
+
+
+def test_an_uploaded_session_keeps_its_locator_and_says_why_another_classifier_cannot_read_it(
+    server, open_page, tmp_path
+):
+    page = open_page()
+    page.goto(server.url)
+    page.get_by_role("link", name="Upload a video or a photograph").click()
+    page.get_by_label("Drop files here").set_input_files(write_video(tmp_path / "clip.mp4", [portrait()] * 20))
+    page.get_by_label("Find the face with").select_option("classical")
+    page.get_by_role("button", name="Upload and analyse").click()
+    assert download_table(page, "frames.csv").model[0].startswith("classical/rules/")
+
+    classifier = page.get_by_label("Classifier")
+    classifier.select_option(classifier.locator("option", has_text="gaussian").get_attribute("value"))
+    page.get_by_role("button", name="Read again").click()
+    expect(page.get_by_text("the gaussian classifier needs the whole mesh")).to_be_visible()
