@@ -20,7 +20,9 @@ export class Evidence {
 
   /** @param {Reading} reading */
   show(reading) {
-    if (reading.status === "ok") {
+    if (reading.status === "ok" && !("expression" in reading)) {
+      this.#say("Expression is not read", "face seen", null);
+    } else if (reading.status === "ok") {
       const isUnknown = reading.expression === "unknown";
       this.#say(isUnknown ? "Fits no expression" : "Looks like", plain(reading.expression), reading.description);
       this.#showNumbers(reading);
