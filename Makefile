@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-postgres lint
+.PHONY: run test test-postgres lint tools
 
 run: .venv/mien.installed
 	$(BIN)/mien serve $(ARGS)
@@ -12,7 +12,7 @@ test: .venv/test.installed
 test-postgres: .venv/test.installed
 	MIEN_TEST_POSTGRES=1 $(BIN)/pytest -n 3 $(ARGS)
 
-lint: .venv/test.installed .venv/lint.installed node_modules
+lint: tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -20,18 +20,21 @@ lint: .venv/test.installed .venv/lint.installed node_modules
 	npx biome ci
 	npx tsc
 
+.PRECIOUS: $(BIN)/pip
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Mien needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
-.venv/mien.installed: pyproject.toml constraints.txt | $(BIN)/pip
-	@echo "Installing Mien into .venv. The first time takes a minute or two."
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
-	@touch $@
+tools: .venv/lint.installed node_modules
 
-.venv/%.installed: .venv/mien.installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
-	@touch $@
+# Each of these holds the ones before it.
+.venv/mien.installed: EXTRAS =
+.venv/test.installed: EXTRAS = [test]
+.venv/lint.installed: EXTRAS = [test,lint]
+.venv/%.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Mien into .venv. The first time takes a minute or two."
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.$(EXTRAS)'
+	@touch .venv/mien.installed $(if $(EXTRAS),.venv/test.installed) $@
 
 node_modules: package.json
 	npm install --no-audit --no-fund
