@@ -1,3 +1,4 @@
+from io import BytesIO
 from typing import Any
 
 from django import forms
@@ -29,7 +30,7 @@ class _ChoiceForm(forms.Form):
         sample, picture = self.cleaned_data["sample"], self.cleaned_data["picture"]
         if sample:
             with default_storage.open(sample.original.path) as file:
-                return read_still(file)
+                return read_still(BytesIO(file.read()))
         if picture is None or picture.size > LARGEST_PICTURE_MB * 10**6:
             raise MienError(f"Choose a picture of up to {LARGEST_PICTURE_MB} MB.")
         return read_still(picture)

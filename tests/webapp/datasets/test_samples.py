@@ -259,6 +259,10 @@ def test_spans_need_a_subject_add_the_neutral_once_and_follow_their_session(admi
 
     assert "a subject first" in add(4).json()["error"]
     assign("a")
+    for changes, cause in (({"locator": "classical"}, "whole mesh"), ({"locator": "mesh", "families": []}, "not allow")):
+        type(session).objects.update(**changes)
+        assert cause in add(4).json()["error"]
+    session.save()
     form = render_to_string("datasets/add_span.html", {"session": session})
     assert all(text in form for text in ("data-span", 'name="start_s"', 'name="end_s"', str(dataset.pk)))
     assert [add(start_s).status_code for start_s in (4, 12, 12, 500)] == [302, 302, 400, 400]
