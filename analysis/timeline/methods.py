@@ -5,6 +5,7 @@ import re
 from analysis.timeline.export.source import Provenance
 from analysis.timeline.layout import Layout
 from analysis.timeline.neutrals import describe_neutral
+from analysis.timeline.signals.expression import EPISODE
 from analysis.timeline.summary import Summary
 
 
@@ -14,9 +15,12 @@ def methods_paragraph(provenance: Provenance, layout: Layout, summary: Summary) 
         f"Landmarks were looked for in {summary.frames:,} frames by the locator “{provenance.locator}”.",
         *layout.methods,
         *map(describe_neutral, provenance.neutrals),
-        f"The classifier was “{provenance.classifier}”, with the model {provenance.model_digest[:12]}.",
-        re.sub("^Fitted", "It was fitted", provenance.fitted_on),
     ]
+    if EPISODE.name in {kind.name for kind in layout.event_kinds}:
+        sentences.append(
+            f"The classifier was “{provenance.classifier}”, with the model {provenance.model_digest[:12]}."
+        )
+        sentences.append(re.sub("^Fitted", "It was fitted", provenance.fitted_on))
     if provenance.voice_model_digest:
         sentences.append(f"The voice model was {provenance.voice_model_digest[:12]}. {provenance.voice_fitted_on}")
     if summary.duration_s:

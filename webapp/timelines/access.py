@@ -11,7 +11,8 @@ from webapp.timelines.models import Session, Timeline
 
 def get_session(request: Request, session_id: UUID) -> Session:
     """Return a session that the visitor may see. Someone else's looks the same as one that does not exist."""
-    return get_object_or_404(Session.objects.visible_to(request.visitor), pk=session_id)
+    # In one query, or a job that ends meanwhile would be shown as done beside the timeline that it replaced.
+    return get_object_or_404(Session.objects.visible_to(request.visitor).select_related("job"), pk=session_id)
 
 
 def get_session_to_change(request: Request, session_id: UUID) -> Session:

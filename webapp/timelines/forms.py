@@ -10,6 +10,7 @@ from analysis.errors import MienError
 from analysis.expression.labels import EXPRESSIONS
 from analysis.timeline.layout import Event
 from analysis.timeline.neutrals import check_span
+from analysis.timeline.signal import Family
 from webapp.accounts.models import Owner
 from webapp.accounts.visitor import Visitor
 from webapp.subjects.forms import SubjectChoice
@@ -141,6 +142,8 @@ class ReadAgainForm(forms.Form):
         self.order_fields(["model", "neutral"])
         if is_sound:
             self.fields = {"model": self.fields["model"]}
+        elif Family.EXPRESSION not in timeline.session.families:
+            self.fields["model"].widget, self.fields["model"].disabled = forms.HiddenInput(), True
 
     def clean(self) -> None:
         values = self.cleaned_data

@@ -259,7 +259,10 @@ def test_spans_need_a_subject_add_the_neutral_once_and_follow_their_session(admi
 
     assert "a subject first" in add(4).json()["error"]
     assign("a")
-    for changes, cause in (({"locator": "classical"}, "whole mesh"), ({"locator": "mesh", "families": []}, "not allow")):
+    for changes, cause in (
+        ({"locator": "classical"}, "whole mesh"),
+        ({"locator": "mesh", "families": []}, "not allow"),
+    ):
         type(session).objects.update(**changes)
         assert cause in add(4).json()["error"]
     session.save()

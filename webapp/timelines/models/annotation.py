@@ -8,6 +8,7 @@ from django.utils import timezone
 from analysis.errors import MienError
 from analysis.timeline.annotations import AUTHOR, CORRECTION, MARKER, NOTE
 from analysis.timeline.layout import Event
+from analysis.timeline.signal import Family
 from webapp.accounts.models import Owner
 from webapp.timelines.models.session import Session
 
@@ -74,6 +75,8 @@ def _check(session: Session, events: Sequence[Event]) -> None:
             f"which runs from 0 to {session.log_end_s() or 0:g} s. Check the times, their unit and any clock offset."
         )
     for event in (each for each in events if each.kind == CORRECTION.name):
+        if Family.EXPRESSION not in session.families:
+            raise MienError("Expression is not read in this session, so there is none to correct.")
         earlier = session.annotations.filter(kind=event.kind, onset_s__lt=event.offset_s - 1e-6)
         if other := earlier.filter(onset_s__gt=event.onset_s + 1e-6 - F("duration_s")).first():
             raise MienError(f"This overlaps the correction from {other.onset_s:g} s. Remove that one first.")
