@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from analysis.studies.design import Kind, Side
 from analysis.studies.plan import Item
+from analysis.timeline.interpreter import GAP
 from analysis.timeline.layout import Event
 from analysis.timeline.readings import Readings
 from analysis.timeline.signals.lids import BLINK
@@ -79,12 +80,13 @@ def responses_in(
     blocks = [np.array([block.numbers[name] for name in _COLUMNS]) for block in readings()]
     frames = np.hstack([np.empty((len(_COLUMNS), 0)), *blocks])
     blinks_s = np.array([each.onset_s for each in events if each.kind == BLINK.name])
-    holds = [each for each in events if each.kind == HOLD.name]
+    # Only their onsets count: the hold of an interrupted trial may end just after its replay has begun.
+    breaks_s = [each.onset_s for each in events if each.kind in (HOLD.name, GAP.name)]
     responses = []
     for place, onset_s in played.items():
         item = listening[place]
         response = Response(place, item.sound, item.frequency_hz, item.level_db, item.side, onset_s)
-        if not any(hold.onset_s < onset_s + WINDOW_S and onset_s <= hold.offset_s for hold in holds):
+        if not any(onset_s <= break_s < onset_s + WINDOW_S for break_s in breaks_s):
             first, after = frames[0].searchsorted([onset_s - BASELINE_S, onset_s + WINDOW_S + _LONGEST_STEP_S])
             times_s, gaze_deg, head_deg = frames[:, first:after]
             response = _judged(response, times_s - onset_s, gaze_deg, head_deg, blinks_s - onset_s)

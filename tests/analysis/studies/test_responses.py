@@ -3,6 +3,7 @@
 import csv
 from dataclasses import replace
 from io import StringIO
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from analysis.studies.response_rates import Estimate, rates_of
 from analysis.studies.response_tables import files
 from analysis.studies.responses import Response, responses_in
 from analysis.timeline.interpreter import Interpreter
+from analysis.timeline.layout import Event
 from analysis.timeline.log import Action, Cue, Frame
 from analysis.timeline.signal import Basis
 from analysis.timeline.signals import signals_of
@@ -77,6 +79,16 @@ def test_stillness_and_movement_outside_the_window_are_no_response(seen):
 def test_a_trial_in_which_the_face_is_lost_or_that_is_paused_is_left_out(seen):
     found = listened(seen, [("lost", 0, 0.2), ("eyes", 1, 0.3)], [Cue(0, 4.5, Action.HOLD, 1, "paused")])
     assert ([each.is_usable for each in found], rates_of(found)) == ([False, False], [])
+
+
+@pytest.mark.parametrize(
+    ("pause", "is_usable"), [(Event("hold", 1, 4.02, "paused"), True), (Event("gap", 6.2, 3, "paused"), False)]
+)
+def test_a_replayed_trial_counts_and_one_paused_after_its_sound_does_not(pause, is_usable):
+    times_s = np.arange(4, 6.6 if is_usable else 6.2, 1 / RATE)
+    still = SimpleNamespace(numbers={"time_s": times_s, "gaze_yaw_deg": 0 * times_s, "yaw_deg": 0 * times_s})
+    [found] = responses_in([TONE], lambda: [still], [pause, Event("stimulus", 5, 1, "", {"item": 0, "completed": 1})])
+    assert found.is_usable == is_usable
 
 
 def drawn(random, chance, count, **fields):
