@@ -20,9 +20,12 @@ def consent_text(version: Version, *, by_guardian: bool) -> str:
     kept = f"The camera's video{sound} is kept too." if version.keeps_video else "No picture or sound is kept."
     paragraphs = [
         version.consent_text.strip(),
-        f"The camera is on throughout. These are measured and stored: {'; '.join(measured)}. {kept}",
-        f"The data is erased after {version.retention_days} days. You will get a link with which to withdraw and erase "
-        "it sooner, without giving a reason.",
+        "The camera is on throughout, and its pictures are sent to the researchers' server. "
+        f"These are measured and stored: {'; '.join(measured)}. {kept}",
+        "Also stored are your answers, when each step took place, the size of your screen, and your Prolific ID if you "
+        "come from there. A scrambled form of your network address may be kept for an hour, against misuse.",
+        f"The data is erased from the server after {version.retention_days} days. You will get a link with which to "
+        "withdraw and erase it sooner, without giving a reason.",
         "I am this child's parent or guardian, and I agree to their taking part."
         if by_guardian
         else "I have read this, and I agree to take part.",

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -84,6 +85,7 @@ class RecruitingForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Study
         fields = ("title", "is_open", "quota", "completion_url")
+        field_classes = {"completion_url": partial(forms.URLField, assume_scheme="https")}  # noqa: RUF012
 
     def __init__(self, data: Any, study: Study) -> None:
         names = list(study.team.members.exclude(user=None).values_list("user__username", flat=True))

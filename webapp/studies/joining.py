@@ -80,9 +80,8 @@ class Link:
         subject = (
             self.invitation.subject if self.invitation else Subject.objects.create(code=f"P-{secrets.token_hex(5)}")
         )
-        subject.record_consent(timezone.localdate(), f"{self.study}, {str(version).lower()}.\n\n{text}")
         Version.objects.filter(pk=version.pk).update(has_been_taken=True)
-        return version.participants.create(
+        participant = version.participants.create(
             subject=subject,
             invitation=self.invitation,
             is_new_subject=self.invitation is None or self.invitation.is_new_subject,
@@ -96,6 +95,9 @@ class Link:
             address_digest=address_digest,
             erase_at=now + timedelta(days=version.retention_days),
         )
+        heading = f"{self.study}, {str(version).lower()}, participant {participant.pk}."  # by which erasure finds it
+        subject.record_consent(timezone.localdate(), f"{heading}\n\n{text}")
+        return participant
 
     def _place(self, version: Version, seed: int) -> tuple[str, int]:
         """Return a condition and a row of the counterbalancing. One that somebody has given up is filled first."""

@@ -109,7 +109,7 @@ class ListeningForm(StepForm):
     levels_db = NumbersField(
         -100,
         -6,
-        label="Levels (dB below full scale)",
+        label="Levels (dB, relative to full scale)",
         initial="-60, -45, -30",
         help_text="From -100 to -6. They are played from the lowest up. How loud they are depends on the equipment: "
         "listen to the highest yourself first. They are not dB HL.",

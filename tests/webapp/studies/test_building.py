@@ -104,3 +104,10 @@ def test_the_ready_study_needs_only_a_consent_text_and_deleting_leaves_nothing(m
     join(study).begin_recording()
     member.post(f"{study.get_absolute_url()}delete/")
     assert [each.objects.count() for each in (Study, Session, Subject)] == [0, 0, 0]
+
+
+def test_the_list_of_sessions_offers_only_ones_own_studies_as_a_filter(study, member, researcher):
+    join(study).begin_recording()
+    assert '<option value="Faces" selected>' in member.get("/sessions/?study=Faces").text
+    study.team.members.clear()
+    assert 'name="study"' not in member.get("/sessions/?q=x").text

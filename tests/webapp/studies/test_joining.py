@@ -13,6 +13,7 @@ from webapp.studies import joining
 from webapp.studies.models import Participant, Study
 from webapp.studies.tasks import erase_what_has_expired
 from webapp.subjects import ledger
+from webapp.subjects.lifecycle import merge
 from webapp.subjects.models import Subject
 from webapp.timelines.models import Session
 
@@ -99,6 +100,7 @@ def test_a_receipt_erases_the_participant_but_not_a_subject_known_from_elsewhere
     study, member, stranger, make_session, researcher
 ):
     known = Subject.objects.create(code="P01")
+    known.record_consent(timezone.localdate(), "On paper.")
     known.researchers.add(researcher.owner)
     earlier = make_session(researcher, subject=known)
     member.post(f"{study.get_absolute_url()}invitations/", {"codes": "p01"})
@@ -114,6 +116,30 @@ def test_a_receipt_erases_the_participant_but_not_a_subject_known_from_elsewhere
         [earlier],
         0,
     )
+    assert [each.terms for each in known.consents.all()] == ["On paper."]
+
+
+def test_withdrawing_spares_the_record_into_which_a_subject_was_merged(study):
+    known = Subject.objects.create(code="P01", notes="From the clinic.")
+    merge(join(study).subject, known)
+    Participant.objects.get().erase()
+    assert (list(Subject.objects.all()), known.consents.count()) == ([known], 0)
+
+
+def test_a_deleted_session_is_not_begun_again_and_withdrawing_bars_it_from_a_restore(study, stranger):
+    participant = join(study)
+    session_id = participant.begin_recording().pk
+    Participant.objects.update(finished_at=timezone.now())
+    Session.objects.all().delete()
+    assert (stranger.post(participant.get_absolute_url()).status_code, Session.objects.count()) == (400, 0)
+    stranger.post(f"/receipt/{participant.receipt_key}/")
+    assert str(session_id) in ledger.ERASED.read()
+
+
+def test_the_next_person_at_a_shared_computer_gives_their_own_consent(study, stranger):
+    first_url = agree(stranger, link_of(study)).url
+    assert f'href="{first_url}">carry on' in stranger.get(link_of(study)).text
+    assert agree(stranger, link_of(study)).url != first_url
 
 
 def test_data_is_erased_when_the_time_that_its_participant_agreed_to_is_up(study):

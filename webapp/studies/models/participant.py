@@ -4,16 +4,19 @@ from typing import Self
 
 from django.db import models, transaction
 from django.db.models import Q
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
+from analysis.errors import MienError
 from analysis.studies.plan import Item
 from analysis.timeline.signals.stimuli import COMPLETED, ITEM, STEP, STIMULUS
 from webapp.capture.models import Recording
 from webapp.studies.models.study import Study, Version, new_key
 from webapp.subjects import ledger
 from webapp.subjects.lifecycle import empty_write_ahead_log, erase
-from webapp.subjects.models import Subject
+from webapp.subjects.models import Consent, Subject
 from webapp.timelines.models import Session, StoredEvent
 
 ABANDONED_AFTER = timedelta(hours=3)
@@ -98,12 +101,15 @@ class Participant(models.Model):
         """Return their session, making it the first time."""
         self.refresh_from_db(from_queryset=Participant.objects.select_for_update())
         if self.session is None:
+            if self.finished_at:
+                raise MienError("You have finished this study already.")
             version = self.version
             self.session = Recording.begin(
                 version.study.team,
                 self.subject,
                 models=(version.model, version.voice_model),
                 asks_for_neutral=not self.is_small_child,
+                id=self.pk,  # so that an erasure reaches it in a backup, even if it was deleted before
                 title=f"{version.study}: {self.subject}",
                 condition=self.condition,
                 families=version.families,
@@ -128,12 +134,23 @@ class Participant(models.Model):
     @transaction.atomic
     def erase(self) -> None:
         """Erase what the study holds. A subject who is known from elsewhere stays, with their other data."""
-        subject, rows = self.subject, [each for each in (self, self.invitation, self.session) if each]
-        ledger.ERASED.add(each.pk for each in rows)
-        for each in rows:
-            each.delete()
-        if self.is_new_subject and not (
-            subject.sessions.exists() or subject.invitations.exists() or subject.samples.exists()
-        ):
+        subject = self.subject
+        ledger.ERASED.add(filter(None, [self.pk, self.invitation_id, self.session_id]))
+        Participant.objects.filter(pk=self.pk).delete()
+        Session.objects.filter(pk=self.session_id or self.pk).delete()
+        Invitation.objects.filter(pk__in=filter(None, [self.invitation_id])).delete()
+        if self.is_new_subject and not _is_known_elsewhere(subject):
             erase(subject)
         transaction.on_commit(empty_write_ahead_log, robust=True)
+
+
+def _is_known_elsewhere(subject: Subject) -> bool:
+    """A merge may have brought in a record that no study made."""
+    held = (subject.sessions, subject.invitations, subject.samples, subject.coding_items)
+    return bool(subject.merged_ids) or any(each.exists() for each in held)
+
+
+@receiver(post_delete, sender=Participant)
+def _forget_consent(instance: Participant, **_: object) -> None:
+    """Their entry in the subject's consent record names the study, and would go on saying that they agree."""
+    Consent.objects.filter(subject=instance.subject_id, terms__contains=str(instance.pk)).delete()

@@ -34,9 +34,8 @@ def responses(request: Request, study_id: UUID) -> HttpResponse:
     chosen = next((each for each in people if str(each.pk) == request.GET.get("participant")), next(iter(people), None))
     trials = [Response.from_data(data) for data in chosen.responses] if chosen else []
     usable = [each for each in trials if each.is_usable]
-    reach_deg = 10 * math.ceil(
-        max((abs(angle or 0) for each in usable for angle in each.gaze_deg), default=0) / 10 or 1
-    )
+    angles_deg = (abs(angle or 0) for each in usable for angle in (*each.gaze_deg, *each.head_deg))
+    reach_deg = 10 * math.ceil(max(angles_deg, default=0) / 10 or 1)
     plots = {
         f"{part}, {f'sound on {side}' if side else SILENT}".replace("on both", "on both sides"): [
             getattr(each, f"{part.lower()}_deg") for each in usable if each.side == side

@@ -47,11 +47,13 @@ def join(request: Request, link_key: str) -> HttpResponse:
     link = Link.with_key(link_key, parameters.pop("condition"))
     prolific = {name: value for name, value in parameters.items() if value}
     earlier = Participant.objects.filter(key=request.COOKIES.get(_COOKIE, ""), version__study=link.study).first()
-    # At a shared computer, the open link must not lead the next person to the last one's receipt.
-    if earlier and (link.invitation or prolific or not earlier.finished_at) and earlier.prolific == prolific:
+    if earlier and (link.invitation or prolific) and earlier.prolific == prolific:
         return redirect(earlier)
     version = link.study.version
     context: dict[str, object] = {"study": link.study}
+    # At a shared computer this may be the next person, who must not be recorded under the last one's consent.
+    if earlier and not (earlier.finished_at or prolific):
+        context["unfinished"] = earlier
     try:
         link.check(version, prolific)
         text = link.consent_text(version)
@@ -76,6 +78,7 @@ def join(request: Request, link_key: str) -> HttpResponse:
 
 @login_not_required
 @require_http_methods(["GET", "HEAD", "POST"])
+@explains_refusals
 def take_part(request: Request, key: str) -> HttpResponse:
     participant = get_participant(key)
     page = participant.get_absolute_url()
@@ -115,7 +118,7 @@ def file(request: Request, key: str, stimulus_id: UUID) -> HttpResponseBase:
 @require_POST
 @explains_refusals
 def video(request: Request, key: str) -> HttpResponse:
-    unfinished = Session.objects.filter(participant__key=key, participant__finished_at=None)
+    unfinished = Session.objects.filter(participant=get_participant(key), participant__finished_at=None)
     upload = begin_clip(request, unfinished)
     return begun(upload, reverse("studies:video_part", args=[key, upload.pk]))
 
