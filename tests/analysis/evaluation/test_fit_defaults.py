@@ -1,9 +1,12 @@
+import json
 from argparse import Namespace
 
 import pytest
 
+from analysis.action_units.solver import Solver, load_solvers
 from analysis.errors import MienError
 from analysis.expression.models import SHIPPED, load_model, read_model
+from analysis.voice.models import VoiceModel, load_voice_model
 from tests.analysis.expression.faces import SMILE, SURPRISE, face, reader_for
 from webapp.commands import fit_defaults
 
@@ -16,6 +19,10 @@ def test_the_shipped_models_are_what_the_command_fits(data, tmp_path):
         for movement in (SMILE / 5, SURPRISE / 3):
             expected = reader_for(shipped).read(0, face(movement)).pignistic
             assert reader_for(fitted).read(0, face(movement)).pignistic == pytest.approx(expected, abs=0.05)
+    voice = json.loads((tmp_path / "voice.json").read_text())
+    assert VoiceModel.from_data(voice).fingerprints == load_voice_model().fingerprints
+    units = json.loads((tmp_path / "action-units.json").read_text())
+    assert Solver.from_data(units["personal"]).triangle == pytest.approx(load_solvers().personal.triangle, abs=0.5)
 
 
 def test_a_folder_without_the_reference_data_is_refused(tmp_path):

@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from analysis.timeline.log import Frame, GapCause, Interruption, NeutralChoice
 from analysis.timeline.neutrals import chosen_neutral
 from analysis.timeline.readings import Readings
 from analysis.timeline.signal import Basis, Reader, Signal
-from analysis.timeline.signals import SIGNALS, faces
+from analysis.timeline.signals import SIGNALS, faces, signals_of
 from analysis.timeline.summary import summarise
 
 
@@ -67,17 +68,35 @@ def test_readings_are_stored_without_loss_and_no_measurement_is_constant(webcam_
         assert not_in_this_clip.fullmatch(name) or np.nanstd(values) > 0, name
 
 
+def assert_resumes_exactly(log, basis, families, cuts):
+    signals = signals_of(families)
+    [whole] = Interpreter(basis, signals).read_all(log, rows_per_passage=10_000)
+    unbroken, left_out = Interpreter(basis, signals), []
+    for start, cut in pairwise([0, *cuts]):
+        for record in log[start:cut]:
+            unbroken.feed(record)
+        remembered = [record for record in log[:cut] if record.time_s >= unbroken.remembers_from_s]
+        resumed = Interpreter(basis, signals)
+        for record in remembered:
+            resumed.feed(record)
+        resumed.take()
+        [rest] = resumed.read_all(log[cut:], rows_per_passage=10_000)
+        assert rest.readings.rows() == whole.readings.rows()[cut:]
+        assert rest.events
+        assert all(event in whole.events for event in rest.events)
+        left_out.append(cut - len(remembered))
+    assert max(left_out) > 100
+
+
 @pytest.mark.parametrize("classifier", SHIPPED)
 def test_replaying_from_what_is_remembered_carries_on_exactly(webcam_log, classifier):
-    log, model = webcam_log[:500], load_model(classifier)
+    log, model = webcam_log[:420], load_model(classifier)
     basis = Basis(model, chosen_neutral(log, 0, 1.5, model))
-    for cut in range(60, 400, 47):
-        unbroken, resumed = Interpreter(basis), Interpreter(basis)
-        for record in log[:cut]:
-            unbroken.feed(record)
-        for record in log[:cut]:
-            if record.time_s >= unbroken.remembers_from_s:
-                resumed.feed(record)
-        unbroken.take(), resumed.take()
-        assert [resumed.feed(record) for record in log[cut:]] == [unbroken.feed(record) for record in log[cut:]]
-        assert resumed.take().events == unbroken.take().events
+    assert_resumes_exactly(log, basis, ["expression"], range(100, 300, 47))
+
+
+def test_the_eyes_and_action_units_carry_on_exactly_from_the_middle_of_a_blink(webcam_log):
+    log = [*webcam_log, *(replace(frame, time_s=frame.time_s + 53.5) for frame in webcam_log[:800])]
+    cut = next(place for place, frame in enumerate(log) if frame.time_s > 53.5 + 25.62)
+    basis = Basis(load_model(), chosen_neutral(log, 0, 1.5, load_model()))
+    assert_resumes_exactly(log, basis, ["eyes", "action_units"], [cut])

@@ -85,8 +85,8 @@ def test_an_unusable_neutral_is_refused_with_its_cause(analyze, folder, neutral,
 @pytest.mark.parametrize("options", [(), ("--neutral", "0-0.3")])
 def test_a_real_smile_is_one_episode_and_the_neutral_is_named(analyze, table, data, options):
     assert "The neutral is the face from 0." in analyze(data / "videos" / "single_face.mp4", *options)
-    [episode] = table("events").itertuples()
-    assert (episode.kind, episode.label) == ("expression", "smile")
+    [episode] = table("events").query("kind == 'expression'").itertuples()
+    assert episode.label == "smile"
     assert episode.onset_s < episode.apex_s < episode.onset_s + episode.duration_s
 
 
