@@ -16,6 +16,7 @@ from analysis.studies.design import Kind, Step
 from tests.browser.steps import assert_accessible, sign_in
 from tests.harness.chromium import browsing
 from tests.harness.clips import portrait, write_video
+from tests.harness.processes import eventually
 from tests.harness.studies import RATING, add_picture, open_study
 from tests.harness.uploads import uploaded
 from webapp.studies.models import Participant, Stimulus
@@ -368,6 +369,7 @@ def test_calibrating_is_offered_again_after_leaving_full_screen_and_asked_for_af
     expect(page.locator("#calibration-news")).to_contain_text("left full screen")
     rate(page, 1)
     expect(page.get_by_role("button", name="Go on without")).to_be_visible()
+    eventually(lambda: len(Participant.objects.get().completed_items()) == 2)
 
     page.reload()
     get_ready_with_voice()

@@ -8,6 +8,7 @@ from analysis.expression.reader import ExpressionReader
 from analysis.expression.samples import Sample
 from analysis.face.landmarks import LANDMARK_COUNT, Point
 from analysis.face.observation import Face, Pose, Quality, Texture
+from analysis.face.shape import MULTI_PIE
 
 
 def draw(**places):
@@ -38,6 +39,7 @@ REST = draw(
     mouth_corner=(27.3, 76),
     chin=(0, 124),
 )
+REST[MULTI_PIE[[0, 16]]] = (-75, 0, 70), (75, 0, 70)  # the temples, which give the head its depth
 SMILE = draw(
     mouth_corner=(8, -8),
     upper_lip_top=(0, -4),
