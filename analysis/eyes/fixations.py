@@ -15,7 +15,7 @@ _MIN_SACCADE_DEG = 1.0
 # A large saccade, with the sample that it lands on.
 _MAX_SACCADE_S = 0.15
 # Longer than a late frame at 15 a second, and shorter than the hole that a blink leaves.
-_MAX_STEP_S = 0.12
+MAX_STEP_S = 0.12
 # Averaging further than the length of a short fixation would blur two jumps into one.
 _MAX_REACH_S = 0.15
 # Gaze that spreads beyond the fovea's radius, noise apart, is following something.
@@ -88,16 +88,23 @@ class FixationFinder:
         if not self._pieces:
             return None
         # A cut depends on the shifts within reach of it, and each of those on the samples within reach.
-        return max(self._unbroken_since_s, self._pieces[0].cut_s - 2 * (self._reach_s + _MAX_STEP_S))
+        return max(self._unbroken_since_s, self._pieces[0].cut_s - 2 * (self._reach_s + MAX_STEP_S))
+
+    @property
+    def speed_deg_s(self) -> float | None:
+        """How fast gaze came to the latest sample. None after a hole, across which no fixation can be seen."""
+        return self._speed_deg_s
 
     def add(self, time_s: float, x_deg: float, y_deg: float) -> None:
         """Take the next sample. One that is no later than the last is ignored."""
         if self._times and time_s <= self._times[-1]:
             return
-        if self._times and time_s - self._times[-1] > _MAX_STEP_S:
+        if self._times and time_s - self._times[-1] > MAX_STEP_S:
             self.close()
         point = complex(x_deg, y_deg)
-        if not self._times:
+        if self._times:
+            self._speed_deg_s = abs(point - self._points[-1]) / (time_s - self._times[-1])
+        else:
             self._unbroken_since_s = time_s
             self._pieces.append(_Piece(cut_s=time_s))
             self._pieces[0].add(time_s, point, since_s=time_s)
@@ -119,6 +126,7 @@ class FixationFinder:
 
     def _forget(self) -> None:
         self._unbroken_since_s = 0.0
+        self._speed_deg_s: float | None = None
         self._times: list[float] = []
         self._points: list[complex] = []
         self._shifts = [0.0]  # across the step that leads to each sample

@@ -15,7 +15,7 @@ from analysis.studies.plan import Item
 from analysis.timeline.interpreter import LONGEST_INTERVAL_S
 from analysis.timeline.layout import Event
 from analysis.timeline.readings import Readings
-from analysis.timeline.signals.gaze import CALIBRATION, FIXATION
+from analysis.timeline.signals.gaze import CALIBRATION, FIXATION, SPEED
 from analysis.timeline.signals.stimuli import COMPLETED, HOLD, ITEM, RECTANGLE, STIMULUS
 
 Array = NDArray[np.float64]
@@ -146,7 +146,7 @@ def _looking(shown: Event, clock: _Clock, frames: _Frames, by_kind: Mapping[str,
     calibrations = [each for each in by_kind[CALIBRATION.name] if each.onset_s < shown.onset_s]
     if not calibrations or min(width, height) <= 0:
         return None
-    watched_s = frames.time_with(frames.column(lambda block: block.numbers["gaze_x_px"]))
+    watched_s = frames.time_with(frames.column(lambda block: block.numbers[SPEED.name]))
     if not watched_s or watched_s < LEAST_GAZE_SHARE * clock.duration_s:
         return None
     fixations = []

@@ -54,7 +54,7 @@ def simulate(
                     Event("fixation", at_s + turn * step_s, step_s, "", {"x_px": spot.real, "y_px": spot.imag})
                 )
             times_s = np.arange(1, round(duration_s * rate) + 1) / rate
-            values = {"gaze_x_px": 800 if places_px else np.nan, **face(item, times_s)}
+            values = {"gaze_speed_deg_s": 0 if places_px else np.nan, **face(item, times_s)}
             timeline.append(Passage(readings_of(timeline.layout, at_s + times_s, 1 / rate, values), events))
             at_s += duration_s
         Session.objects.filter(pk=participant.session_id).update(state=Session.State.READY)  # type: ignore[misc]

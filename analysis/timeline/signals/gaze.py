@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from analysis.eyes.calibration import Calibration, Validity, Verdict
-from analysis.eyes.fixations import Fixation, FixationFinder
+from analysis.eyes.fixations import MAX_STEP_S, Fixation, FixationFinder
 from analysis.timeline.layout import Cell, Column, Event, EventKind, Lane
 from analysis.timeline.log import CalibrationChoice, Record
 from analysis.timeline.signal import Basis, Family, Moment, Reader, Signal
@@ -11,6 +11,12 @@ from analysis.timeline.signals import direction
 
 _LOPSIDED = 2**0.5  # the finder expects the same noise on both axes, but a webcam's is mostly up and down
 _RESOLUTION = Column("resolution_s", "The time between frames: how exact an onset and a duration are.", 3, "seconds")
+SPEED = Column(
+    "gaze_speed_deg_s",
+    f"Since the frame before, noise included. Empty after more than {MAX_STEP_S:g} s, which would hide a fixation.",
+    0,
+    "degrees a second",
+)
 CALIBRATION = EventKind(
     "calibration",
     f"Gaze was calibrated and then checked on other points. The label is {', '.join(Verdict)}.",
@@ -34,21 +40,22 @@ FIXATION = EventKind(
         _RESOLUTION,
     ),
     title="Fixations",
-    watched_in="gaze_x_px",
+    watched_in=SPEED.name,
 )
 SACCADE = EventKind(
     "saccade",
     "Gaze went straight from one fixation to the next. Most saccades are shorter than the time between frames.",
     (Column("amplitude_deg", "The angle between a saccade's two fixations.", 1, "degrees"), _RESOLUTION),
     title="Saccades",
-    watched_in="gaze_x_px",
+    watched_in=SPEED.name,
 )
 
 
 @dataclass(frozen=True, slots=True)
 class Gaze:
     validity: Validity
-    place_px: complex | None
+    place_px: complex | None = None
+    speed_deg_s: float | None = None
 
 
 class _Reader(Reader[Gaze]):
@@ -61,12 +68,12 @@ class _Reader(Reader[Gaze]):
         if seen is None or calibration is None:
             return None
         if (validity := calibration.validity(seen.eyes)) is Validity.ENDED:
-            return Gaze(validity, None)
+            return Gaze(validity)
         place_px = calibration.place_px(seen.eyes)
         place_deg = place_px / calibration.px_per_deg
         self._finder.add(moment.time_s, place_deg.real, place_deg.imag)
         self._collect(calibration)
-        return Gaze(validity if seen.is_height_sound else Validity.LOWERED, place_px)
+        return Gaze(validity if seen.is_height_sound else Validity.LOWERED, place_px, self._finder.speed_deg_s)
 
     def hear(self, record: Record) -> None:
         if isinstance(record, CalibrationChoice):
@@ -119,6 +126,7 @@ SIGNAL = Signal[Gaze](
         Column("gaze_y_px", "Calibrated gaze, from the screen's top.", 0, "pixels"): (
             lambda gaze: None if gaze.place_px is None else gaze.place_px.imag
         ),
+        SPEED: lambda gaze: gaze.speed_deg_s,
         Column(
             "gaze_validity",
             "lowered after a poor calibration, or when the head or the brows have moved; ended when far off.",

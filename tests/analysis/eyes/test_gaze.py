@@ -12,6 +12,8 @@ from analysis.timeline.interpreter import Interpreter
 from analysis.timeline.log import CalibrationChoice, Frame
 from analysis.timeline.log_format import decode_log, encode_log
 from analysis.timeline.signal import Basis
+from analysis.timeline.signals.gaze import FIXATION
+from analysis.timeline.summary import summarise
 from tests.harness.irises import Portrait
 from tests.harness.onlooker import HEIGHT_PX, RATE, SCREEN, WIDTH_PX, Onlooker
 
@@ -96,3 +98,15 @@ def test_only_frames_under_a_valid_calibration_have_a_place_and_fixations(person
     assert [complex(each.details["x_px"], each.details["y_px"]) for each in fixations] == pytest.approx(PLACES, abs=90)
     assert [each.label for each in passage.events if each.kind == "calibration"] == ["good", "rejected"]
     assert sum(each.kind == "saccade" for each in passage.events) == 2
+
+
+@pytest.mark.parametrize(("every", "fixations"), [(3, 1), (5, None)])
+def test_where_frames_are_too_few_to_see_a_fixation_their_rate_is_not_zero_but_unknown(person, seen, every, fixations):
+    picture = replace(seen, width_px=WIDTH_PX, height_px=HEIGHT_PX)
+    log = [Frame(step / RATE, 0, replace(picture, face=face)) for step, face in enumerate(person.look(PLACES[0], 1))]
+    model = load_model()
+    [passage] = Interpreter(Basis(model, model.population_neutral, person.calibrate("regularised"))).read_all(
+        log[::every]
+    )
+    rate = summarise([passage.readings], passage.events).rate_of(FIXATION)
+    assert (rate and rate.total) == fixations

@@ -53,7 +53,7 @@ def test_blinks_are_counted_by_the_minute():
 def test_dwell_and_first_fixation_are_on_the_stimulus_clock():
     left, right = {"x_px": 600, "y_px": 300}, {"x_px": 1000, "y_px": 300}
     fixations = [Event("fixation", 0.6, 0.9, "", left), Event("fixation", 4.5, 3, "", right)]
-    [showing] = showings([CALIBRATED, shown(1, 5), Event("hold", 2, 3, "stalled"), *fixations], gaze_x_px=0)
+    [showing] = showings([CALIBRATED, shown(1, 5), Event("hold", 2, 3, "stalled"), *fixations], gaze_speed_deg_s=0)
     visits = [Rectangle(x, 0, 0.5, 0.5).visit_in(showing.looking) for x in (0, 0.5)]
     assert [(each.dwell_s, each.first_fixation_s) for each in visits] == [(0.5, 0), (1, 1)]
     assert Rectangle(0, 0.5, 1, 0.5).visit_in(showing.looking).first_fixation_s is None
@@ -62,5 +62,5 @@ def test_dwell_and_first_fixation_are_on_the_stimulus_clock():
 
 
 def test_a_glimpse_of_gaze_gives_no_dwell_at_all():
-    [showing] = showings([CALIBRATED, shown(1, 2)], gaze_x_px=during(1, 1.5, 0, np.nan))
+    [showing] = showings([CALIBRATED, shown(1, 2)], gaze_speed_deg_s=during(1, 1.5, 0, np.nan))
     assert showing.looking is None
