@@ -28,6 +28,7 @@ _PIP_DOWNLOAD = (
 )
 _STDERR = 2  # pip's progress must stay out of a command's own output
 _fetching = threading.Lock()
+_failures: dict[Path, str] = {}  # a process tries once, not for every frame
 
 
 def ensure_weights() -> Path:
@@ -37,15 +38,30 @@ def ensure_weights() -> Path:
     """
     folder = Path(os.environ.get("MIEN_MODELS_DIR") or platformdirs.user_cache_path("mien") / "models")
     with _fetching:
-        try:
-            if _wanting(folder):
-                _fetch(folder)
-        except (OSError, subprocess.CalledProcessError, zipfile.BadZipFile) as error:
-            cause = str(error) if isinstance(error, OSError) else "pip could not download them"
-            raise MienError(_by_hand(folder, cause)) from error
-        if wrong := _wanting(folder):
-            raise MienError(_by_hand(folder, f"the download of {', '.join(wrong)} has the wrong SHA-256"))
+        if _wanting(folder) and (cause := _failures.get(folder) or _try_to_fetch(folder)):
+            _failures[folder] = cause
+            raise MienError(_by_hand(folder, cause))
     return folder
+
+
+def offer_weights() -> None:
+    """Fetch the weights for a server, which can do without them as long as it is asked for other locators."""
+    try:
+        ensure_weights()
+    except MienError as error:
+        print(f"{error}\nUntil then, faces can be found with the papers' methods only.", file=sys.stderr, flush=True)
+
+
+def _try_to_fetch(folder: Path) -> str | None:
+    """Return what went wrong, if anything."""
+    try:
+        _fetch(folder)
+    except OSError as error:
+        return str(error)
+    except (subprocess.CalledProcessError, zipfile.BadZipFile):
+        return "pip could not download them"
+    wrong = _wanting(folder)
+    return f"the download of {', '.join(wrong)} has the wrong SHA-256" if wrong else None
 
 
 def _wanting(folder: Path) -> list[str]:

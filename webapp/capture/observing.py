@@ -6,6 +6,7 @@ import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.errors import MienError
 from analysis.face.locators import get_locator
 from analysis.face.observation import Observation
 from analysis.face.picture import Picture
@@ -48,7 +49,9 @@ def _observe(payload: bytes) -> Observation:
 
 
 def _warm_up() -> None:
-    get_locator().observe(Picture.whole(np.zeros((480, 640, 3), np.uint8)), Region(320, 240, 300, 0), survey=True)
+    blank = Picture.whole(np.zeros((480, 640, 3), np.uint8))
+    with suppress(MienError):  # the weights are missing, which a session that needs them will be told
+        get_locator().observe(blank, Region(320, 240, 300, 0), survey=True)
 
 
 _TASK = LiveTask("observe", _observe, _warm_up, encode_observation, decode_observation)

@@ -15,7 +15,7 @@ from django.db import OperationalError
 from twisted.internet.endpoints import quoteStringArgument
 
 from analysis.errors import MienError
-from analysis.face.weights import ensure_weights
+from analysis.face.weights import offer_weights
 from webapp.certificate import check_pair, fingerprint, self_signed
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -47,7 +47,7 @@ def run(args: Namespace) -> None:
         args.certificate = args.key = self_signed(settings.DATA_DIR, ["localhost", *_names_of(args.host)])
     if args.certificate:
         check_pair(args.certificate, args.key)
-    ensure_weights()
+    offer_weights()
     try:
         call_command("migrate", interactive=False, verbosity=0)
     except OperationalError as error:

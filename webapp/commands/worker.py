@@ -9,7 +9,7 @@ import django
 from django.conf import settings
 
 from analysis.errors import MienError
-from analysis.face.weights import ensure_weights
+from analysis.face.weights import offer_weights
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def run(args: Namespace) -> None:
     if not settings.REDIS_URL:
         raise MienError("Set REDIS_URL, such as redis://127.0.0.1:6379/0. Without it `mien serve` needs no worker.")
     django.setup()
-    ensure_weights()
+    offer_weights()
 
     from webapp.jobs.worker import run_worker
 
