@@ -43,6 +43,10 @@ function fillSpan(form, spanS) {
   }
 }
 
+function chooseSpan() {
+  find("[name=again-neutral]", HTMLSelectElement).value = "span";
+}
+
 /** @param {HTMLCanvasElement} canvas */
 async function drawNeutral(canvas) {
   const [startS, endS] = (canvas.dataset.neutralS ?? "").split(" ").map(Number);
@@ -77,9 +81,12 @@ view.addEventListener("time", showPosition);
 view.addEventListener("mark", () => {
   for (const form of document.querySelectorAll("form[data-span]")) fillSpan(form, view.marked ?? []);
 });
-find("#read-again", HTMLFormElement).addEventListener("input", ({ target }) => {
-  if (target instanceof HTMLInputElement) find("[name=again-neutral]", HTMLSelectElement).value = "span";
-});
+const readAgain = find("#read-again", HTMLFormElement);
+for (const field of readAgain.querySelectorAll("input[type=number]")) {
+  field.addEventListener("input", chooseSpan);
+  if (field instanceof HTMLInputElement && field.value) chooseSpan(); // typed while the page was loading
+}
+find("button", HTMLButtonElement, readAgain).disabled = false;
 showPosition();
 for (const canvas of document.querySelectorAll("canvas[data-neutral-s]")) {
   if (canvas instanceof HTMLCanvasElement) drawNeutral(canvas);
