@@ -40,7 +40,7 @@ class SessionFilter(forms.Form):
     until = forms.DateField(label="To", required=False, widget=_DATE, input_formats=["%Y-%m-%d"])
     tag = forms.CharField(required=False, widget=forms.TextInput({"list": "known-tags"}))
     subject = forms.CharField(required=False)
-    study = forms.CharField(required=False)
+    study = forms.UUIDField(required=False)
     expression = forms.ChoiceField(
         label="Has an episode of", required=False, choices=[("", "Anything"), *((name, name) for name in GROUPS[1:])]
     )
@@ -66,7 +66,7 @@ class SessionFilter(forms.Form):
         if wanted["subject"]:
             conditions.append(Q(subject__key=key_of(wanted["subject"])))
         if wanted["study"]:
-            conditions.append(Q(owner__name__iexact=wanted["study"]))
+            conditions.append(Q(participant__version__study=wanted["study"]))
         if wanted["expression"]:
             totals = GroupTotal.objects.filter(timeline=OuterRef("timeline"), group=wanted["expression"])
             conditions.append(Q(Exists(totals.filter(episodes__gt=0))))

@@ -5,7 +5,7 @@ from analysis.errors import MienError
 from analysis.expression.models import load_model
 from analysis.studies.design import Kind
 from tests.harness.clips import portrait, write_video
-from tests.harness.studies import add_picture, join
+from tests.harness.studies import RATING, add_picture, join, open_study
 from tests.harness.uploads import uploaded
 from webapp.studies.models import Stimulus, Study
 from webapp.subjects.models import Subject
@@ -90,7 +90,7 @@ def test_members_see_all_its_sessions_and_others_none(study, member, django_user
         f"{study.get_absolute_url()}recruiting/", {"title": "Faces", "quota": 5, "members": "researcher, colleague"}
     )
     assert [colleague.get(page).status_code for page in pages] == [200, 200]
-    assert str(session) in colleague.get("/sessions/?study=faces").text
+    assert str(session) in colleague.get(f"/sessions/?study={study.pk}").text
 
 
 def test_the_ready_study_needs_only_a_consent_text_and_deleting_leaves_nothing(member):
@@ -107,7 +107,11 @@ def test_the_ready_study_needs_only_a_consent_text_and_deleting_leaves_nothing(m
 
 
 def test_the_list_of_sessions_offers_only_ones_own_studies_as_a_filter(study, member, researcher):
-    join(study).begin_recording()
-    assert '<option value="Faces" selected>' in member.get("/sessions/?study=Faces").text
+    session, namesake = join(study).begin_recording(), open_study(researcher, [RATING])
+    other = join(namesake).begin_recording()
+    page = member.get(f"/sessions/?study={study.pk}").text
+    assert f'<option value="{study.pk}" selected>Faces' in page
+    assert (str(session.pk) in page, str(other.pk) in page) == (True, False)
+    namesake.team.members.clear()
     study.team.members.clear()
     assert 'name="study"' not in member.get("/sessions/?q=x").text

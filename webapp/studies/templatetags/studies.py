@@ -7,5 +7,5 @@ register = template.Library()
 
 
 @register.filter
-def study_titles(visitor: Visitor) -> list[str]:
-    return sorted(set(Study.objects.visible_to(visitor).values_list("title", flat=True)), key=str.casefold)
+def study_titles(visitor: Visitor) -> dict[str, str]:
+    return {str(study.pk): study.title for study in Study.objects.visible_to(visitor)}

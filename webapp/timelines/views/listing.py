@@ -19,6 +19,7 @@ from webapp.timelines.forms import SelectionForm
 from webapp.timelines.models import Annotation, Session, Tag
 from webapp.timelines.signals import guest_taken_over
 from webapp.timelines.totals import totals_of
+from webapp.uploads.models import Upload
 
 PAGE_SIZE = 25
 
@@ -66,6 +67,7 @@ def take_over(request: Request) -> HttpResponse:
         Subject.researchers.through.objects.filter(owner__in=guest).delete()
         owner.teams.add(*Owner.objects.filter(members__in=guest))
         Owner.members.through.objects.filter(to_owner__in=guest).delete()
+        Upload.objects.filter(owner__in=guest).update(owner=owner)
         count = Session.objects.filter(owner__in=guest).update(owner=owner)
         guest_taken_over.send(Owner, guest=guest, owner=owner)
         messages.success(request, f"{count} session(s), and any codings, now belong to your account.")
