@@ -8,11 +8,11 @@ the CPU that all their threads use. Neither searches for other faces while it tr
 
 import argparse
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -27,18 +27,24 @@ from analysis.timeline.interpreter import Interpreter
 from analysis.timeline.log import Frame
 from analysis.timeline.neutrals import pictured_neutral
 from analysis.timeline.observing import RECORDS_PER_CHUNK
-from analysis.timeline.signal import Basis
+from analysis.timeline.signal import Basis, Family
+from analysis.timeline.signals import WITHOUT_SOUND, signals_of
 
 _CLIP = "videos/single_face.mp4"
 _PEER_SCRIPT = Path(__file__).with_name("peer_mediapipe.py")
+_JOBS: dict[str, Collection[Family]] = {
+    "landmarks, pose and quality": (),
+    "and expression": (Family.EXPRESSION,),
+    "and eyes and action units": WITHOUT_SOUND,
+}
 
 
-def own_cpu_s(frames: NDArray[np.uint8]) -> float:
-    """Return the CPU time that Mien takes to observe and interpret the frames, a second's worth at a time."""
+def own_cpu_s(frames: NDArray[np.uint8], families: Collection[Family]) -> float:
+    """Return the CPU time that Mien takes to observe the frames and interpret them, a second's worth at a time."""
     locator, model = get_locator(), load_model()
     first = locator.observe(Picture.whole(frames[0]), None, survey=False)
     trail = follow(Trail(), first, 0.0)
-    interpreter = Interpreter(Basis(model, pictured_neutral(first, model)))
+    interpreter = Interpreter(Basis(model, pictured_neutral(first, model)), signals_of(families))
     start_s = time.process_time()
     for start in range(0, len(frames), RECORDS_PER_CHUNK):
         run = []
@@ -48,14 +54,14 @@ def own_cpu_s(frames: NDArray[np.uint8]) -> float:
                 sys.exit("Mien lost the face.")
             trail = follow(trail, observation, index / 30)
             run.append(Frame(index / 30, index, observation))
-        for frame in run:
+        for frame in run if families else ():
             interpreter.feed(frame)
     return time.process_time() - start_s
 
 
-def race(frames: NDArray[np.uint8], peer_python: Path, rounds: int) -> list[tuple[float, float]]:
-    """Return Mien's and the peer's frames a second in each round, after one round to warm up."""
-    rates = []
+def race(frames: NDArray[np.uint8], peer_python: Path, rounds: int) -> NDArray[np.float64]:
+    """Return a row for each round but a first to warm up: the peer's frames a second, then those of each job."""
+    times_s = []
     with tempfile.TemporaryDirectory() as scratch:
         shared = Path(scratch) / "frames.npy"
         np.save(shared, frames)
@@ -66,15 +72,15 @@ def race(frames: NDArray[np.uint8], peer_python: Path, rounds: int) -> list[tupl
             for _ in range(1 + rounds):
                 print(file=peer.stdin, flush=True)
                 peer_cpu_s = float(peer.stdout.readline() or sys.exit("The peer stopped; its error is above."))
-                rates.append((len(frames) / own_cpu_s(frames), len(frames) / peer_cpu_s))
-    return rates[1:]
+                times_s.append([peer_cpu_s, *(own_cpu_s(frames, families) for families in _JOBS.values())])
+    return len(frames) / np.array(times_s[1:])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_dir", type=Path)
     parser.add_argument("peer_python", type=Path)
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=41)
     arguments = parser.parse_args()
     if sys.platform == "linux":
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # the peer inherits this
@@ -82,11 +88,10 @@ def main() -> None:
     with Video(arguments.data_dir / _CLIP) as video:
         frames = np.stack([frame.pixels for frame in video])
     rates = race(frames, arguments.peer_python, arguments.rounds)
-    ratios = [own / peer for own, peer in rates]
     print(f"{len(frames)} frames of {frames.shape[2]}x{frames.shape[1]}, medians of {len(rates)} rounds")
-    print(f"Mien       {statistics.median(own for own, _ in rates):.0f} frames a second")
-    print(f"MediaPipe  {statistics.median(peer for _, peer in rates):.0f} frames a second")
-    print(f"ratio      {statistics.median(ratios):.2f} (rounds from {min(ratios):.2f} to {max(ratios):.2f})")
+    for name, column in zip(("MediaPipe", *_JOBS), rates.T, strict=True):
+        low, ratio, high = np.percentile(column / rates[:, 0], (25, 50, 75))
+        print(f"{name:32} {np.median(column):.0f} frames a second, {ratio:.2f} times ({low:.2f} to {high:.2f})")
 
 
 if __name__ == "__main__":
