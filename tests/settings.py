@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 _run = ExitStack()
 atexit.register(_run.close)
 os.environ["MIEN_DATA_DIR"] = _run.enter_context(TemporaryDirectory(prefix="mien-tests-", ignore_cleanup_errors=True))
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the `mien` command has it
 for name in ("REDIS_URL", "DATABASE_URL", "MIEN_STORAGE", "MIEN_STORAGE_OPTIONS"):
     os.environ.pop(name, None)
 if os.environ.get("MIEN_TEST_POSTGRES"):

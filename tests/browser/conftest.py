@@ -17,7 +17,7 @@ def smile_camera(data, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def portrait_camera(tmp_path_factory):
-    return write_camera(tmp_path_factory.mktemp("camera") / "portrait", [portrait()] * 5)
+    return write_camera(tmp_path_factory.mktemp("camera") / "portrait", [portrait()] * 5, rate=15)
 
 
 @pytest.fixture

@@ -43,7 +43,7 @@ def assert_accessible(page):
     for scheme, width in (("dark", 360), ("light", size["width"])):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size(size | {"width": width})
-        findings = page.evaluate("async () => (await axe.run()).violations")
+        findings = page.evaluate("async () => (await axe.run({ resultTypes: ['violations'] })).violations")
         serious = [each for each in findings if each["impact"] in ("serious", "critical")]
         assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == [], page.url
         assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url

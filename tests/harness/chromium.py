@@ -8,6 +8,12 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 EXECUTABLE = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+# The address bar's hidden pages cost a second of CPU at each launch. The list replaces Playwright's, hence the rest.
+_UNWANTED = (
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess", "AimEnabled", "HttpsUpgrades"),
+    *("MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch", "PaintHolding"),
+    *("SuppressFullscreenFromUnfocusedView", "AvoidUnnecessaryBeforeUnloadCheckSync"),
+)
 
 
 @contextmanager
@@ -15,6 +21,7 @@ def browsing(
     camera: Path | None = None, *, microphone: Path | None = None, allow_camera: bool = True
 ) -> Iterator[Page]:
     flags = ["--disable-gpu", "--disable-quic", f"--use-fake-ui-for-media-stream{'' if allow_camera else '=deny'}"]
+    flags += [f"--disable-features={','.join(_UNWANTED)}"]
     if camera:
         flags += ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={camera}"]
     if microphone:

@@ -46,15 +46,16 @@ def write_video(
     frames: Sequence[Pixels],
     *,
     codec: str = "libx264",
+    rate: int = 30,
     times_ms: Iterable[int] | None = None,
     options: Mapping[str, str] | None = None,
     rotation_deg: int = 0,
     mirrored: bool = False,
 ) -> Path:
-    """Write frames at 30 a second, or at the given times."""
-    time_base = Fraction(1, 30 if times_ms is None else 1000)
+    """Write frames at a rate, or at the given times."""
+    time_base = Fraction(1, rate if times_ms is None else 1000)
     with av.open(path, "w", options=dict(options or {})) as container:
-        stream = container.add_stream(codec, rate=30)
+        stream = container.add_stream(codec, rate=rate)
         assert isinstance(stream, av.VideoStream)
         stream.height, stream.width = frames[0].shape[:2]
         stream.pix_fmt = "yuv420p"
@@ -70,6 +71,6 @@ def write_video(
     return path
 
 
-def write_camera(path: Path, frames: Sequence[Pixels]) -> Path:
+def write_camera(path: Path, frames: Sequence[Pixels], rate: int = 30) -> Path:
     """Write a file that Chromium plays, in a loop, as its camera."""
-    return write_video(path.with_suffix(".y4m"), frames, codec="rawvideo")
+    return write_video(path.with_suffix(".y4m"), frames, codec="rawvideo", rate=rate)
