@@ -1,6 +1,7 @@
 """Daphne, with bounds on what a client can make it hold. It queues without limit in both directions otherwise."""
 
 import asyncio
+import gc
 import math
 from collections.abc import Callable
 from typing import Any
@@ -65,4 +66,5 @@ class _Server(Server):  # type: ignore[misc]
             autoPingInterval=_PING_EVERY_S,
             autoPingRestartOnAnyTraffic=False,
         )
+        gc.freeze()  # or every full collection would walk all that start-up made, while frames wait
         self._on_ready(self.listening_addresses[0][1])

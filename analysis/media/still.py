@@ -4,6 +4,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -14,6 +15,7 @@ STILL_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".avif", ".pgm", ".ppm", ".heic", ".heif"}
 )  # HEIC is listed so that a phone's photographs are refused by name rather than passed over
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "AVIF", "PPM")
+_NOT_WHOLE = "The picture is not a whole JPEG."
 
 
 def read_still(source: Path | BinaryIO) -> NDArray[np.uint8]:
@@ -35,13 +37,17 @@ def read_still(source: Path | BinaryIO) -> NDArray[np.uint8]:
 def decode_jpeg(jpeg: bytes, width_px: int, height_px: int) -> NDArray[np.uint8]:
     """Return the pixels of a JPEG of known size. One that claims another size is refused before it is decoded."""
     try:
-        with Image.open(BytesIO(jpeg), formats=["JPEG"]) as image:
-            if image.size != (width_px, height_px):
+        with Image.open(BytesIO(jpeg), formats=["JPEG"]) as header:
+            if header.size != (width_px, height_px):
                 raise MienError(
-                    f"The JPEG claims to be {image.width} by {image.height} pixels, not {width_px} by {height_px}."
+                    f"The JPEG claims to be {header.width} by {header.height} pixels, not {width_px} by {height_px}."
                 )
-            return np.asarray(image.convert("RGB"))
     except Image.DecompressionBombError:
         raise MienError(f"The JPEG claims a huge size, not {width_px} by {height_px} pixels.") from None
     except OSError:
-        raise MienError("The picture is not a whole JPEG.") from None
+        raise MienError(_NOT_WHOLE) from None
+    # Pillow would copy the pixels twice, and hold up the other threads meanwhile.
+    pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
+    if pixels is None:
+        raise MienError(_NOT_WHOLE)
+    return np.asarray(pixels, np.uint8)
