@@ -73,7 +73,7 @@ def race(frames: NDArray[np.uint8], peer_python: Path, rounds: int) -> NDArray[n
                 print(file=peer.stdin, flush=True)
                 peer_cpu_s = float(peer.stdout.readline() or sys.exit("The peer stopped; its error is above."))
                 times_s.append([peer_cpu_s, *(own_cpu_s(frames, families) for families in _JOBS.values())])
-    return len(frames) / np.array(times_s[1:])
+    return len(frames) / np.array(times_s[1:], np.float64)
 
 
 def main() -> None:

@@ -80,6 +80,7 @@ class FixationFinder:
         # The samples needed to see a jump of a given size grow with the square of the noise.
         self._reach_s = _MAX_REACH_S * min(1.0, (noise_deg / _MAX_SPREAD_DEG) ** 2)
         self._events: list[Fixation | Saccade] = []
+        self._speed_deg_s: float | None = None
         self._forget()
 
     @property
@@ -126,7 +127,7 @@ class FixationFinder:
 
     def _forget(self) -> None:
         self._unbroken_since_s = 0.0
-        self._speed_deg_s: float | None = None
+        self._speed_deg_s = None
         self._times: list[float] = []
         self._points: list[complex] = []
         self._shifts = [0.0]  # across the step that leads to each sample
