@@ -23,7 +23,8 @@ from analysis.timeline.interpreter import Interpreter
 from analysis.timeline.log import Frame
 from analysis.timeline.signal import Basis
 from benchmarks.camera_client import HEIGHT_PX, RATE, WIDTH_PX, Camera, Shot, shots_of, sounds_of
-from tests.harness.processes import redis_server, serving, working
+from tests.harness.postgres import postgres_server
+from tests.harness.processes import MIEN, redis_server, serving, working
 from tests.harness.socket_client import WebClient
 
 _WARM_UP_S = 4
@@ -36,6 +37,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=20)
     parser.add_argument("--arrive-every", type=float, default=0.0, metavar="S", help="to see streams turned away")
     parser.add_argument("--celery", action="store_true")
+    parser.add_argument("--postgres", action="store_true")
     parser.add_argument("--voice", type=Path, metavar="WAV", help="repeat each run with this as the microphone")
     args = parser.parse_args()
     shots = shots_of(args.clip)
@@ -44,6 +46,8 @@ def main() -> None:
 
     with ExitStack() as stack:
         env = {"MIEN_DATA_DIR": stack.enter_context(TemporaryDirectory())}
+        if args.postgres:
+            env["DATABASE_URL"] = stack.enter_context(postgres_server("-c", "fsync=on")).url
         if args.celery:
             env["REDIS_URL"] = stack.enter_context(redis_server())
             stack.enter_context(working(**env))
@@ -98,7 +102,8 @@ async def _run(
             await asyncio.sleep(from_s + 60 * minute - 1 - time.monotonic())
             print(f"  after {minute} min the server holds {_server_memory_mb():.0f} MB", flush=True)
         await asyncio.sleep(from_s + seconds - time.monotonic())
-        cpu_s = _server_cpu_s() - cpu_before_s
+        parts_s = {part: now_s - cpu_before_s[part] for part, now_s in _server_cpu_s().items()}
+    cpu_s = sum(parts_s.values())
 
     delays_s = [[delay_s for at_s, delay_s in each.tally.delays_s if at_s >= from_s] for each in cameras]
     served, rates = sum(map(len, delays_s)), [len(each) / seconds for each in delays_s]
@@ -108,12 +113,21 @@ async def _run(
         f"second, {skipped / (served + skipped):.1%} skipped, p95 {1000 * np.percentile(np.hstack(delays_s), 95):.0f} "
         f"ms, {1000 * cpu_s / served:.2f} ms of CPU a frame, {bare_s * served / cpu_s:.0%} of the library's rate"
     )
+    print("  " + ", ".join(f"{part} {1000 * part_s / served:.2f} ms" for part, part_s in parts_s.items()))
     return cpu_s / served
 
 
-def _server_cpu_s() -> float:
-    """Every server process is a descendant of this one: the web process, workers and Redis."""
-    return float(sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(recursive=True)))
+def _server_cpu_s() -> dict[str, float]:
+    """Each part of the server is a child of this process. Its time includes its descendants', living or ended."""
+    return {
+        _name_of(part): sum(sum(each.cpu_times()[:4]) for each in (part, *part.children(recursive=True)))
+        for part in psutil.Process().children()
+    }
+
+
+def _name_of(part: psutil.Process) -> str:
+    command = tuple(part.cmdline())
+    return f"mien {command[len(MIEN)]}" if command[: len(MIEN)] == MIEN else part.name()
 
 
 def _server_memory_mb() -> float:
