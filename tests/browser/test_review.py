@@ -131,3 +131,13 @@ def test_every_page_is_accessible(server, open_page, administrator, make_session
     assert_accessible(page)
     page.get_by_role("link", name="API", exact=True).click()
     assert_accessible(page)
+
+
+def test_a_download_while_the_page_loads_does_not_stop_its_scripts(server, open_page):
+    page, held = open_page(), []
+    open_example(page, server.url)
+    page.route("**/review/lanes*.js", lambda route: held.append(route))
+    page.reload(wait_until="commit")
+    assert len(download_table(page, "frames.csv"))
+    held[0].continue_()
+    expect(page.locator("#lanes")).to_have_attribute("aria-busy", "false")
