@@ -35,7 +35,8 @@ class RecordingQuerySet(models.QuerySet["Recording"]):
         return self.filter(is_open=True, heard_at__gte=timezone.now() - SILENCE / 3)
 
     def has_room(self) -> bool:
-        return has_room(list(filter(None, self.streaming().values_list("delay_s", flat=True))))
+        streams = self.streaming().only("delay_s", "frames_per_s")
+        return has_room([each.delay_s for each in streams if each.delay_s], sum(each.frames_per_s for each in streams))
 
 
 class Recording(models.Model):

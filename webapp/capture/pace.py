@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from webapp.capture.protocol import CREDITS
 
 FLOOR_PER_S = 15
+_QUEUEING_S = CREDITS / 30  # a camera of 30 frames a second then runs out of credit
+_SUSTAINED = 0.85  # of what a good second serves
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,14 +37,14 @@ class PaceMeter:
         return pace
 
 
-def has_room(delays_s: Sequence[float]) -> bool:
+def has_room(delays_s: Sequence[float], served_per_s: float) -> bool:
     """Whether one more stream would leave every stream the floor's frame rate.
 
-    Past capacity each stream has all its credits in use, so it gets CREDITS frames a delay, and the delay grows with
-    the number of streams. The delay is the server's own, so one slow network turns nobody away.
+    While frames queue, what is served is all that can be, and one more stream would share it. The delays are the
+    server's own, so a slow camera or network turns nobody away.
 
-    >>> has_room([]), has_room([0.4] * 9), has_room([0.5] * 9)
-    (True, True, False)
+    >>> has_room([], 0), has_room([0.01] * 9, 90), has_room([0.4] * 9, 180), has_room([0.4] * 9, 160)
+    (True, True, True, False)
     """
-    count = len(delays_s)
-    return not count or statistics.median(delays_s) * (count + 1) / count <= CREDITS / FLOOR_PER_S
+    is_queueing = bool(delays_s) and statistics.median(delays_s) > _QUEUEING_S
+    return not is_queueing or _SUSTAINED * served_per_s / (len(delays_s) + 1) >= FLOOR_PER_S
