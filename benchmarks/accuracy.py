@@ -1,11 +1,10 @@
-"""Every figure on expression in docs/accuracy.md.
+"""The classifiers' figures in docs/accuracy.md.
 
 python -m benchmarks.accuracy DATA_DIR [--classifier NAME | --compare]
 """
 
 import argparse
 import csv
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -29,8 +28,6 @@ from analysis.expression.samples import Sample, with_own_neutral
 from analysis.face.locators import get_locator
 
 PAPERS_FIVE = ("smile", "surprise", "disgust", "anger", "sadness")
-SMILE_CLIP = "videos/single_face.mp4"
-OTHER_CLIPS = ("videos/WolfgangLanger_Pexels.mp4", "crema-d/1001_DFA_NEU_XX.flv")
 
 
 def show(title: str, outcomes: Sequence[Outcome]) -> None:
@@ -146,17 +143,6 @@ def report_moving_head(model: Model, samples: Sequence[Sample], clip: Clip) -> N
             )
 
 
-def report_episodes(model: Model, name: str, clip: Clip, still_span_s: tuple[float, float] | None = None) -> None:
-    print(name)
-    for neutral in (found_neutral(model, clip), *([chosen_neutral(model, clip, still_span_s)] if still_span_s else [])):
-        readings, episodes = read_clip(model, neutral, clip)
-        span = "-".join(f"{time_s:.1f}" for time_s in neutral.span_s or ())
-        print(f"  {neutral.origin} neutral at {span} s; doubt: {neutral.doubt}")
-        print("    frames:", dict(Counter(each.answer for each in readings).most_common(5)))
-        for episode in episodes:
-            print(f"    {episode.onset_s:5.2f} {episode.apex_s:5.2f} {episode.offset_s:5.2f} {episode.label}")
-
-
 def chosen_neutral(model: Model, clip: Clip, span_s: tuple[float, float]) -> Neutral:
     return neutral_from(faces_within(clip, span_s), Origin.CHOSEN, span_s, model)
 
@@ -195,10 +181,6 @@ def main() -> None:
     report_posed(model, posed, london)
     report_london(model, posed, london, groups)
     report_moving_head(model, posed + london, clip)
-    report_episodes(model, reference.MOVING_HEAD_CLIP, clip, reference.STILL_SPAN_S)
-    report_episodes(model, SMILE_CLIP, observe_clip(args.data_dir / SMILE_CLIP), (0.0, 0.2))
-    for name in OTHER_CLIPS:
-        report_episodes(model, name, observe_clip(args.data_dir / name))
 
 
 if __name__ == "__main__":
