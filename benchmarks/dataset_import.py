@@ -1,12 +1,10 @@
 """Importing 10,000 pictures, killed halfway: peak memory against 1,000, and the time that the grid takes."""
 
 import os
-import signal
 import statistics
 import sys
 import time
 from argparse import ArgumentParser
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
@@ -15,10 +13,11 @@ import django
 import numpy as np
 
 from analysis.expression.labels import EXPRESSIONS
+from benchmarks.peak_memory import peak_mb
 from tests.harness.clips import jpeg_of, portrait
 
-_BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
-_RUNNER = "import django; django.setup(); from webapp.jobs.long import work_off; work_off('import_dataset')"
+_SCRIPT = "import django; django.setup(); from webapp.jobs.long import work_off; work_off('import_dataset')"
+_RUNNER = (sys.executable, "-c", _SCRIPT)
 
 
 def main() -> None:
@@ -55,10 +54,10 @@ def _measure(folder: Path, picture_count: int, face_every: int) -> None:
         labels = {f"label:{label}": label for label in EXPRESSIONS}
         client.post(url, {"name": count, "code_prefix": f"{count}-", **labels})
         dataset, started_s = Dataset.objects.get(name=str(count)), time.monotonic()
-        first_mb = _run_until(Job.objects.unfinished().filter(progress__gte=0.5).exists)
+        first_mb = peak_mb(_RUNNER, kill_when=Job.objects.unfinished().filter(progress__gte=0.5).exists)
         kept = set(dataset.samples.values_list("pk", flat=True))
         Job.objects.update(leased_until=timezone.now())  # rather than wait for the lease to run out
-        second_mb = _run_until(lambda: False)
+        second_mb = peak_mb(_RUNNER)
         settle_imports()
         samples = set(dataset.samples.values_list("pk", flat=True))
         assert kept < samples
@@ -89,16 +88,6 @@ def _write_zip(path: Path, count: int, face_every: int) -> Path:
             name = f"{index // 50:04}/{EXPRESSIONS[index % len(EXPRESSIONS)]}/{index}.jpg"
             archive.writestr(name, blank if index % face_every else face)
     return path
-
-
-def _run_until(is_to_be_killed: Callable[[], bool]) -> float:
-    """Run the import in a process of its own, and return its peak memory in MB."""
-    child = os.posix_spawn(sys.executable, [sys.executable, "-c", _RUNNER], os.environ)
-    while not (ended := os.wait4(child, os.WNOHANG))[0]:
-        if is_to_be_killed():
-            os.kill(child, signal.SIGKILL)
-        time.sleep(0.2)
-    return ended[2].ru_maxrss * _BYTES_PER_RSS_UNIT / 1e6
 
 
 if __name__ == "__main__":

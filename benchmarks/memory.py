@@ -1,7 +1,5 @@
 """The peak memory of `mien analyze`, with every export format, on an hour of video against six minutes."""
 
-import os
-import sys
 from argparse import ArgumentParser
 from fractions import Fraction
 from itertools import cycle, islice
@@ -11,11 +9,11 @@ from tempfile import TemporaryDirectory
 import av
 
 from analysis.timeline.export.formats import FORMATS
+from benchmarks.peak_memory import peak_mb
 from tests.harness.clips import frames_of, write_video
 from tests.harness.processes import MIEN
 
 _RATE = 30
-_BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def main() -> None:
@@ -31,7 +29,8 @@ def main() -> None:
         peaks_mb = []
         for minutes in (args.minutes / 10, args.minutes):
             video = _repeated(loop, round(minutes * 60 * _RATE), folder / "long.mp4")
-            peaks_mb.append(_peak_mb(video, folder / f"out-{minutes}"))
+            options = [f"--out={folder / f'out-{minutes}'}", *(f"--format={each}" for each in FORMATS)]
+            peaks_mb.append(peak_mb([*MIEN, "analyze", str(video), *options]))
             print(f"{minutes:g} minutes: {peaks_mb[-1]:.0f} MB", flush=True)
     print(f"ratio: {peaks_mb[1] / peaks_mb[0]:.2f}")
 
@@ -46,14 +45,6 @@ def _repeated(loop: Path, frame_count: int, path: Path) -> Path:
             packet.pts = packet.dts = index
             target.mux(packet)
     return path
-
-
-def _peak_mb(video: Path, out_dir: Path) -> float:
-    command = [*MIEN, "analyze", str(video), "--out", str(out_dir), *(f"--format={name}" for name in FORMATS)]
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
-    if status:
-        sys.exit("mien analyze failed.")
-    return usage.ru_maxrss * _BYTES_PER_RSS_UNIT / 1e6
 
 
 if __name__ == "__main__":
