@@ -26,6 +26,7 @@ def test_import_fit_evaluate_activate_record_and_erase(server, open_page, admini
     page = open_page(smile_camera)
     sign_in(page, server.url, "administrator")
     page.get_by_role("link", name="Datasets").click()
+    page.wait_for_load_state()
     page.get_by_label("Zip file").set_input_files(shutil.make_archive(tmp_path / "london", "zip", data, "london"))
     page.get_by_role("button", name="Upload and preview").click()
     page.get_by_role("button", name="Import", exact=True).click()

@@ -36,6 +36,7 @@ def test_a_member_excludes_compares_and_draws_an_area(open_page, server, researc
     assert_accessible(page)
 
     page.get_by_role("link", name="cat").click()
+    page.wait_for_load_state()
     page.locator(".p_smile svg").click()
     expect(page.locator("#clock")).to_have_text("2.5 s")
     picture = page.locator(".looked-at")

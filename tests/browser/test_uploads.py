@@ -18,6 +18,7 @@ def video(tmp_path):
 def upload(page, url, *files, manifest=None):
     page.goto(url)
     page.get_by_role("link", name="Upload a video or a photograph").click()
+    page.wait_for_load_state()
     page.get_by_label("Drop files here").set_input_files(files)
     if manifest:
         page.get_by_label("Manifest").set_input_files(manifest)
