@@ -1,0 +1,173 @@
+"""What a study shows and plays, and when."""
+
+import os
+import signal
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from analysis.studies.design import Kind, Step
+from tests.browser.steps import assert_accessible, sign_in
+from tests.browser.study_steps import (
+    THANKS,
+    add_file,
+    add_steps,
+    consent,
+    events_of,
+    get_ready,
+    press,
+    rate,
+    write_sound,
+)
+from tests.harness.clips import portrait, write_video
+from tests.harness.studies import RATING, add_picture, open_study
+from webapp.studies.models import Participant
+
+FRAME_S = 1 / 30
+
+# Takes times by other ways than the page's: the compositor's report of a picture, a video's later frames, and the audio
+# clock with its stated latency. The session's clock begins with the camera frame that was the first to be encoded.
+WITNESS = """
+window.seen = { cameraMs: null, zeroMs: null, picture: [], video: [], sound: [] };
+const { requestVideoFrameCallback } = HTMLVideoElement.prototype;
+HTMLVideoElement.prototype.requestVideoFrameCallback = function (callback) {
+  return requestVideoFrameCallback.call(this, (now, frame) => {
+    if (this.srcObject) seen.cameraMs = frame.captureTime;
+    callback(now, frame);
+  });
+};
+window.VideoFrame = class extends VideoFrame {
+  constructor(...all) { super(...all); seen.zeroMs ??= seen.cameraMs; }
+};
+window.Image = class extends Image {
+  constructor() { super(); this.setAttribute("elementtiming", "picture"); }
+};
+new PerformanceObserver((list) => seen.picture.push(...list.getEntries().map((each) => each.renderTime)))
+  .observe({ type: "element" });
+addEventListener("play", ({ target }) => {
+  if (target.srcObject) return;
+  const starts = [];
+  seen.video.push(starts);
+  const note = (_, frame) => {
+    if (frame.mediaTime > 0) starts.push(frame.expectedDisplayTime - 1000 * frame.mediaTime);
+    if (starts.length < 9) requestVideoFrameCallback.call(target, note);
+  };
+  requestVideoFrameCallback.call(target, note);
+}, true);
+const { start } = AudioBufferSourceNode.prototype;
+AudioBufferSourceNode.prototype.start = function (when, ...rest) {
+  const starts = [];
+  seen.sound.push(starts);
+  const timer = setInterval(() => {
+    starts.push(performance.now() + 1000 * (when - this.context.currentTime + this.context.outputLatency));
+    if (starts.length > 20) clearInterval(timer);
+  }, 13);
+  start.call(this, when, ...rest);
+};
+"""
+PLAYED = """
+window.played = [];
+const { start } = AudioBufferSourceNode.prototype;
+AudioBufferSourceNode.prototype.start = function (...all) {
+  played.push(this.buffer);
+  start.apply(this, all);
+};
+"""
+
+
+@contextmanager
+def stopped(server):
+    os.killpg(server.popen.pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.killpg(server.popen.pid, signal.SIGCONT)
+
+
+def test_logged_onsets_are_the_browsers_own_while_the_server_stands_still(
+    server, open_page, researcher, portrait_camera, tmp_path
+):
+    study = open_study(researcher, [Step(Kind.INSTRUCTION, text="Ready?")])
+    video = add_file(study, write_video(tmp_path / "film.webm", [portrait()] * 20, codec="libvpx"))
+    sound = add_file(study, write_sound(tmp_path / "beep.wav"))
+    for number in range(3):
+        add_picture(study, f"picture {number}", tmp_path, duration_s=0.5)
+        add_steps(
+            study,
+            Step(Kind.VIDEO, "video", stimulus=video, wait_s=0.3),
+            Step(Kind.SOUND, "sound", stimulus=sound, wait_s=0.3),
+        )
+    add_steps(study, RATING)
+    page = open_page(portrait_camera, tolerate=["WebSocket"])
+    page.add_init_script(WITNESS)
+    consent(page, f"{server.url}/join/{study.link_key}/")
+    get_ready(page)
+    expect(page.get_by_text("Ready?")).to_be_visible()
+    with stopped(server):
+        press(page, "Continue")
+        expect(page.get_by_text(RATING.text)).to_be_visible()
+        expect(page.locator("#connection")).to_contain_text("Trying again")
+        seen = page.evaluate("seen")
+    rate(page, 4)
+    expect(page.get_by_text(THANKS)).to_be_visible()
+
+    logged = events_of(Participant.objects.get(), "stimulus")
+    for kind in ("picture", "video", "sound"):
+        witnessed_s = (np.array([np.median(each) for each in seen[kind]]) - seen["zeroMs"]) / 1000
+        errors_s = np.array([each.onset_s for each in logged if each.label.startswith(kind)]) - witnessed_s
+        print(f"{kind}: logged less witnessed, in ms: {np.round(1000 * errors_s, 1)}")
+        assert len(errors_s) == 3
+        assert np.median(abs(errors_s)) < FRAME_S, kind  # a busy machine may hold up the witness once
+
+
+def test_a_small_child_hears_each_sound_on_its_side_at_its_level_and_video_is_kept(
+    server, open_page, researcher, portrait_camera, tmp_path
+):
+    study = open_study(researcher, [Step(Kind.CALIBRATION)], keeps_video=True)
+    sounds = (add_file(study, write_sound(tmp_path / "rattle.wav")),)
+    timing = {"repeats": 1, "duration_s": 0.5, "wait_s": 0.3, "longest_wait_s": 0.5}
+    trials = {"frequencies_hz": (1000,), "sounds": sounds, "levels_db": (-40,), "sides": ("left", "right")}
+    add_steps(study, Step(Kind.LISTENING, **trials, **timing), Step(Kind.INSTRUCTION, text="That was all."))
+    page = open_page(portrait_camera)
+    page.add_init_script(PLAYED)
+    sign_in(page, server.url, "researcher")
+    page.goto(f"{server.url}{study.get_absolute_url()}recruiting/")
+    page.get_by_label("codes").fill("child 1")
+    page.get_by_label("For a small child").check()
+    press(page, "Make links")
+    consent(page, page.locator("#personal a").inner_text())
+    get_ready(page)
+    press(page, "Pause")
+    assert_accessible(page)
+    press(page, "Resume")
+    expect(page.get_by_text("That was all.")).to_be_visible()
+    played = page.evaluate(
+        "played.slice(-6).map((each) => [each.sampleRate, [0, 1].map((side) => each.getChannelData(side).join())])"
+    )
+    page.evaluate("document.querySelector('#video').srcObject.getTracks()[0].enabled = false")
+    expect(page.get_by_text("The camera sees no face")).to_be_visible()
+    press(page, "Continue")
+    expect(page.get_by_text(THANKS)).to_be_visible()
+
+    child = Participant.objects.get()
+    for item, (rate_hz, channels) in zip(child.plan[:-1], played, strict=True):
+        for side, text in zip(("left", "right"), channels, strict=True):
+            samples = np.array(text.split(","), float)
+            assert len(samples) / rate_hz == pytest.approx(0.5, abs=0.001)
+            if side != item.side:
+                assert not samples.any()
+                continue
+            assert abs(samples).max() == pytest.approx(0.01, rel=0.01)
+            assert abs(np.fft.rfft(samples)).argmax() / 0.5 == (item.frequency_hz or 500)
+            for edge in (samples, samples[::-1]):
+                peaks = [abs(edge[: round(seconds * rate_hz)]).max() for seconds in (0.005, 0.025, 0.052)]
+                assert peaks == pytest.approx([0, 0.005, 0.01], abs=0.0005)
+    logged = [each for each in events_of(child, "stimulus") if each.details["completed"]]
+    assert [each.label for each in logged] == [item.name for item in child.plan[:-1]]
+    assert [each.duration_s for each in logged] == pytest.approx([0.5] * 6, abs=0.1)
+    assert events_of(child, "step")[0].onset_s >= logged[-1].offset_s + 2
+    assert [gap.label for gap in events_of(child, "gap")] == ["paused"]
+    assert child.session.clips.exists()
+    assert not child.session.clips.filter(original__size_bytes=None).exists()
