@@ -42,4 +42,7 @@ function redraw(form) {
 
 addEventListener("keydown", followKey);
 cases[0]?.focus({ preventScroll: true });
-for (const form of document.querySelectorAll("#adjust")) form.addEventListener("change", () => redraw(form));
+for (const form of document.querySelectorAll("#adjust")) {
+  form.addEventListener("change", () => redraw(form));
+  redraw(form); // a unit may have been changed while the page was loading
+}
