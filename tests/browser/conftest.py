@@ -9,6 +9,16 @@ from tests.needs import require
 
 expect.set_options(timeout=45_000)
 
+# Playwright is quicker than a person. It waits for a disabled control, so this holds it until the scripts have run.
+HOLD_WHILE_LOADING = """
+new MutationObserver((_, observer) => {
+  if (!document.documentElement) return;
+  observer.disconnect();
+  if (document.readyState !== "complete") document.documentElement.ariaDisabled = "true";
+}).observe(document, { childList: true });
+addEventListener("DOMContentLoaded", () => (document.documentElement.ariaDisabled = null));
+"""
+
 
 @pytest.fixture(scope="session")
 def smile_camera(data, tmp_path_factory):
@@ -33,6 +43,7 @@ def open_page(transactional_db, monkeypatch):
                 errors.append(message.text)
 
         page = stack.enter_context(browsing(camera, **options))
+        page.context.add_init_script(HOLD_WHILE_LOADING)
         page.context.on("console", note)
         page.on("pageerror", errors.append)
         return page
