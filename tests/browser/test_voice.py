@@ -118,14 +118,16 @@ def test_a_file_as_the_microphone_is_measured_but_not_kept_nor_heard_in_a_pause(
     page.wait_for_function("() => document.querySelector('#level').value > -20")
     expect(voice(page)).to_contain_text("sounds like")
     expect(page.get_by_text("Your calm voice is known")).to_be_visible()
+    said = first_utterance_in(speech)
+    length_s = pytest.approx(said.offset_s - said.onset_s, abs=0.04)  # part of the sentence has another pitch
+    whole = eventually(lambda: [each for each in events_of("utterance") if each.duration_s == length_s])
     page.get_by_role("button", name="Pause").click()
     assert_accessible(page)
     page.get_by_role("button", name="Resume").click()
     expect(voice(page)).to_contain_text("speech heard")
     stop_recording(page)
 
-    pitch_hz = np.median([each.details["pitch_median_hz"] for each in events_of("utterance")])
-    assert pitch_hz == pytest.approx(first_utterance_in(speech).statistics.pitch_median_hz, rel=0.1)
+    assert whole[0].details["pitch_median_hz"] == pytest.approx(said.statistics.pitch_median_hz, rel=0.1)
     starts_s = np.array([each.first_s for each in Session.objects.get().log() if isinstance(each, Sound)])
     assert np.median(np.abs(np.diff(starts_s) - 0.1)) < 0.003
     [pause] = events_of("gap")
