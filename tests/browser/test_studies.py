@@ -206,3 +206,16 @@ def test_a_preview_needs_no_camera_stores_nothing_and_can_skip(server, open_page
     page.get_by_role("link", name="Back to the design").click()
     expect(page.get_by_role("link", name="Edit settings")).to_be_visible()
     assert not Participant.objects.exists()
+
+
+def test_an_answer_in_the_instant_that_a_step_appears_does_not_reload_the_page(server, open_page, researcher):
+    study, page = open_study(researcher, [Step(Kind.CALIBRATION)]), open_page()
+    sign_in(page, server.url, "researcher")
+    page.goto(address := f"{server.url}{study.get_absolute_url()}preview/")
+    page.locator("#calibration").evaluate("""(step) => {
+      new MutationObserver(() => step.hidden || step.querySelector("form").requestSubmit())
+        .observe(step, { attributeFilter: ["hidden"] });
+    }""")
+    press(page, "Begin")
+    expect(page.get_by_text("The end of the preview")).to_be_visible()
+    assert page.url == address

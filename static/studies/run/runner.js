@@ -74,15 +74,16 @@ export class Runner {
   async #ask(item, log) {
     showScreen(null);
     await until(() => this.#canGoOn);
+    const calibrating = item.kind === "calibration" ? this.sitting : null;
+    const answered = calibrating ? undefined : submitted(item.kind, () => this.#isSkipped); // listen before showing
     const shownMs = await presented(() => {
       if (item.kind === "instruction") showInstruction(item);
       else if (item.kind === "rating") showRating(item);
       else showScreen("calibration");
     });
     log({ action: "step", label: item.name || item.kind }, shownMs);
-    let answers;
-    if (item.kind === "calibration" && this.sitting) await this.#calibrate(this.sitting, { canDecline: false });
-    else answers = await submitted(item.kind, () => this.#isSkipped);
+    if (calibrating) await this.#calibrate(calibrating, { canDecline: false });
+    const answers = await answered;
     log({ action: "end", answer: Number(answers?.get("answer")) || undefined }, performance.now());
   }
 
