@@ -38,6 +38,8 @@ def download_table(page, name):
 def assert_accessible(page):
     """No serious finding by axe-core, in light or dark, and no sideways scrolling on a small phone."""
     require(AXE.exists(), "axe-core is not installed (npm install)")
+    page.wait_for_load_state()
+    expect(page.locator("#lanes[aria-busy=true]")).to_have_count(0)
     page.evaluate(AXE.read_text())
     size = page.viewport_size
     for scheme, width in (("dark", 360), ("light", size["width"])):
@@ -45,7 +47,7 @@ def assert_accessible(page):
         page.set_viewport_size(size | {"width": width})
         findings = page.evaluate("async () => (await axe.run({ resultTypes: ['violations'] })).violations")
         serious = [each for each in findings if each["impact"] in ("serious", "critical")]
-        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == [], page.url
+        assert not serious, (page.url, [(each["id"], each["nodes"][0]["html"]) for each in serious])
         assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
 
 
