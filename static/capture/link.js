@@ -59,7 +59,11 @@ export class Link {
     switch (reply.type) {
       case "welcome":
         this.#segment = reply.segment;
-        this.outbox.open((bytes) => socket.send(bytes), reply.acknowledged, reply.credits);
+        this.outbox.open(
+          (bytes) => socket.readyState === WebSocket.OPEN && socket.send(bytes), // or it is resent on reconnecting
+          reply.acknowledged,
+          reply.credits,
+        );
         break;
       case "credit":
         this.outbox.returnCredit();
