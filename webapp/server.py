@@ -33,6 +33,11 @@ class _Socket(WebSocketProtocol):  # type: ignore[misc]
         else:
             self.dropConnection(abort=True)
 
+    def serverSend(self, content: str | bytes, binary: bool = False) -> None:  # noqa: N802 (Daphne's name)
+        """A consumer hears that its socket is closing only once it has closed, and may reply in between."""
+        if self.state == self.STATE_OPEN:
+            super().serverSend(content, binary)
+
 
 class _Server(Server):  # type: ignore[misc]
     def __init__(self, endpoint: str, on_ready: Callable[[int], None]) -> None:

@@ -64,6 +64,15 @@ def test_a_client_that_never_reads_is_cut_off(server):
     assert eventually(Session.objects.filter(state="ready").first).timeline.summary.frames > 0
 
 
+def test_replies_that_fall_due_while_a_socket_closes_are_dropped_quietly(server):
+    raw, framed = deaf_socket(WebClient(server.url))
+    start_of_an_oversized_message = framed(bytes(2_100_000))[:20]  # the server closes, and waits for an answer
+    with raw:
+        raw.sendall(framed(frame(0, 0, JPEG, (320, 320))) + start_of_an_oversized_message)
+        eventually(Session.objects.filter(state="ready").exists)
+    assert "Disconnected" not in server.output
+
+
 @pytest.mark.django_db
 def test_a_new_stream_is_turned_away_when_the_others_are_at_the_floor():
     guest = Client(headers={"host": "localhost"})
