@@ -14,7 +14,7 @@ from analysis.errors import MienError
 from analysis.timeline.log import Record
 from analysis.timeline.log_format import decode_log
 from webapp.accounts.models import Owner
-from webapp.capture.pace import has_room
+from webapp.capture.pace import Pace, has_room
 from webapp.subjects.models import Subject
 from webapp.timelines.models import Session, StoredModel, Timeline
 from webapp.uploads.models import Upload
@@ -35,8 +35,8 @@ class RecordingQuerySet(models.QuerySet["Recording"]):
         return self.filter(is_open=True, heard_at__gte=timezone.now() - SILENCE / 3)
 
     def has_room(self) -> bool:
-        streams = self.streaming().only("delay_s", "frames_per_s")
-        return has_room([each.delay_s for each in streams if each.delay_s], sum(each.frames_per_s for each in streams))
+        paces = self.streaming().values_list("frames_per_s", "skipped_per_s", "delay_s", "queueing_s")
+        return has_room([Pace(*each) for each in paces])
 
 
 class Recording(models.Model):
@@ -54,9 +54,10 @@ class Recording(models.Model):
     asks_for_neutral = models.BooleanField(default=True)  # otherwise the average face stands in
     wants_neutral = models.BooleanField(default=True)
     heard_at = models.DateTimeField(default=timezone.now)
-    frames_per_s = models.FloatField(default=0.0)  # these three are its latest `Pace`
+    frames_per_s = models.FloatField(default=0.0)  # these four are its latest `Pace`
     skipped_per_s = models.FloatField(default=0.0)
     delay_s = models.FloatField(null=True)
+    queueing_s = models.FloatField(default=0.0)
     is_open = models.BooleanField(default=True, db_index=True)
     is_stopped = models.BooleanField(default=False)  # by the user, and so for good
 

@@ -79,7 +79,7 @@ def test_a_new_stream_is_turned_away_when_the_others_are_at_the_floor():
     for _ in range(3):
         assert guest.post("/record/").status_code == 201
         Recording.objects.update(delay_s=0.02, frames_per_s=10)  # slow cameras on an idle server
-    Recording.objects.update(delay_s=0.4, frames_per_s=18)  # a fourth would bring them down to 13.5
+    Recording.objects.update(delay_s=0.4, queueing_s=3, frames_per_s=18)  # a fourth would bring them down to 13.5
     refusal = guest.post("/record/")
     assert refusal.status_code == 503
     assert "Please try again" in refusal.json()["error"]
