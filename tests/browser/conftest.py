@@ -1,23 +1,10 @@
 from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.harness.chromium import EXECUTABLE, browsing
 from tests.harness.clips import portrait, rest_then_smile, write_camera
 from tests.needs import require
-
-expect.set_options(timeout=45_000)
-
-# Playwright is quicker than a person. It waits for a disabled control, so this holds it until the scripts have run.
-HOLD_WHILE_LOADING = """
-new MutationObserver((_, observer) => {
-  if (!document.documentElement) return;
-  observer.disconnect();
-  if (document.readyState !== "complete") document.documentElement.ariaDisabled = "true";
-}).observe(document, { childList: true });
-addEventListener("DOMContentLoaded", () => (document.documentElement.ariaDisabled = null));
-"""
 
 
 @pytest.fixture(scope="session")
@@ -43,7 +30,6 @@ def open_page(transactional_db, monkeypatch):
                 errors.append(message.text)
 
         page = stack.enter_context(browsing(camera, **options))
-        page.context.add_init_script(HOLD_WHILE_LOADING)
         page.context.on("console", note)
         page.on("pageerror", errors.append)
         return page

@@ -8,6 +8,23 @@ from tests.needs import ROOT, require
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 
 
+def loaded(locator):
+    """Playwright sends keys, files and clicks on what is no control at once, even to a page with no scripts yet."""
+    locator.wait_for(state="attached")
+    locator.page.wait_for_load_state()
+    return locator
+
+
+def set_hidden(page, hidden):
+    page.evaluate(
+        """(value) => {
+            Object.defineProperty(document, "hidden", { value, configurable: true });
+            document.dispatchEvent(new Event("visibilitychange"));
+        }""",
+        hidden,
+    )
+
+
 def sign_in(page, url, username):
     page.goto(f"{url}/accounts/sign-in/")
     page.get_by_label("Username").fill(username)

@@ -3,7 +3,7 @@ from zipfile import ZipFile
 from playwright.sync_api import expect
 
 from tests.analysis.evaluation.emodb import few_of_emodb
-from tests.browser.steps import assert_accessible, sign_in
+from tests.browser.steps import assert_accessible, loaded, sign_in
 from tests.harness.clips import jpeg_of, portrait
 from webapp.datasets.models import Dataset, Original
 
@@ -25,7 +25,7 @@ def test_a_zip_is_previewed_imported_and_tidied_by_keyboard(server, open_page, a
     expect(page.get_by_role("heading", name="3 samples of 2 people")).to_be_visible()
 
     tiles = page.locator(".tile input")
-    tiles.nth(1).press("Shift+ArrowRight")
+    loaded(tiles.nth(1)).press("Shift+ArrowRight")
     page.keyboard.press("7")
     expect(page.get_by_text("Relabelled as fear: 2 samples.")).to_be_visible()
     expect(tiles.nth(2)).to_be_focused()

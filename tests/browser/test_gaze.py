@@ -114,7 +114,7 @@ def assert_replay_gives_the_stored_gaze():
 def test_gaze_is_calibrated_checked_followed_across_a_reconnect_and_reviewed(record):
     page = record([(x, y) for x in ACROSS for y in DOWN])
     begin_calibrating(page, "regularised")
-    expect(page.locator("#accuracy")).to_contain_text("°", timeout=90_000)
+    expect(page.locator("#accuracy")).to_contain_text("°")
     expect(page.locator("#calibration-verdict")).to_have_text(re.compile("is (good|poor)"))
     accuracy = page.locator("#accuracy").inner_text()
     page.get_by_role("button", name="Continue").click()
@@ -151,7 +151,7 @@ def test_a_calibration_can_be_cancelled_and_one_in_which_the_eyes_never_moved_is
     expect(page.locator("#calibration-news")).to_contain_text("cancelled")
 
     begin_calibrating(page, "five_point")
-    expect(page.locator("#calibration-verdict")).to_have_text("The calibration was rejected", timeout=90_000)
+    expect(page.locator("#calibration-verdict")).to_have_text("The calibration was rejected")
     expect(page.get_by_role("button", name="Repeat")).to_be_focused()
     page.get_by_role("button", name="Continue").click()
     stop_recording(page)

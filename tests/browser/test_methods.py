@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import assert_accessible, download_table, stop_recording
+from tests.browser.steps import assert_accessible, download_table, loaded, stop_recording
 from tests.harness.clips import jpeg_of, portrait, write_video
 
 
@@ -42,8 +42,7 @@ def test_an_uploaded_session_keeps_its_locator_and_says_why_another_classifier_c
     page = open_page()
     page.goto(server.url)
     page.get_by_role("link", name="Upload a video or a photograph").click()
-    page.wait_for_load_state()
-    page.get_by_label("Drop files here").set_input_files(write_video(tmp_path / "clip.mp4", [portrait()] * 20))
+    loaded(page.get_by_label("Drop files here")).set_input_files(write_video(tmp_path / "clip.mp4", [portrait()] * 20))
     page.get_by_label("Find the face with").select_option("classical")
     page.get_by_role("button", name="Upload and analyse").click()
     assert download_table(page, "frames.csv").model[0].startswith("classical/rules/")

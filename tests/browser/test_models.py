@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core import serializers
 from playwright.sync_api import expect
 
-from tests.browser.steps import assert_accessible, sign_in, stop_recording, verdict
+from tests.browser.steps import assert_accessible, loaded, sign_in, stop_recording, verdict
 from tests.harness.processes import eventually
 from webapp.datasets.models import Sample
 from webapp.subjects.models import Subject
@@ -26,11 +26,12 @@ def test_import_fit_evaluate_activate_record_and_erase(server, open_page, admini
     page = open_page(smile_camera)
     sign_in(page, server.url, "administrator")
     page.get_by_role("link", name="Datasets").click()
-    page.wait_for_load_state()
-    page.get_by_label("Zip file").set_input_files(shutil.make_archive(tmp_path / "london", "zip", data, "london"))
+    loaded(page.get_by_label("Zip file")).set_input_files(
+        shutil.make_archive(tmp_path / "london", "zip", data, "london")
+    )
     page.get_by_role("button", name="Upload and preview").click()
     page.get_by_role("button", name="Import", exact=True).click()
-    page.get_by_role("heading", name="132 samples of 66 people").wait_for(timeout=180_000)
+    page.get_by_role("heading", name="132 samples of 66 people").wait_for()
 
     page.get_by_role("link", name="Fit a model").click()
     assert_accessible(page)
@@ -40,7 +41,7 @@ def test_import_fit_evaluate_activate_record_and_erase(server, open_page, admini
     expect(page.locator(".errorlist")).to_contain_text("Clips of every expression")
     page.get_by_role("combobox", name="Classifier").select_option("gaussian")
     page.get_by_role("button", name="Fit and evaluate").click()
-    page.get_by_text("in 20 folds by person").wait_for(timeout=120_000)
+    page.get_by_text("in 20 folds by person").wait_for()
     expect(page.get_by_text("Only smile was scored")).to_be_visible()
     expect(page.get_by_role("row", name=re.compile("^white"))).to_be_visible()
     assert_accessible(page)
@@ -48,7 +49,7 @@ def test_import_fit_evaluate_activate_record_and_erase(server, open_page, admini
 
     page.get_by_role("combobox", name="Model").select_option(index=0)
     page.get_by_role("button", name="Evaluate").click()
-    page.get_by_text("The model was fitted on some of these samples").wait_for(timeout=120_000)
+    page.get_by_text("The model was fitted on some of these samples").wait_for()
     page.get_by_role("link", name="Models").click()
     assert_accessible(page)
     for box in page.get_by_role("checkbox").all():

@@ -3,7 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import download_table, sign_in, start_recording, stop_recording, verdict
+from analysis.timeline.log import Frame
+from tests.browser.steps import download_table, set_hidden, sign_in, start_recording, stop_recording, verdict
 from tests.harness.processes import eventually, free_port, serving, working
 from webapp.timelines.models import Session
 
@@ -12,7 +13,7 @@ def record_a_smile_and_find_it_again(page, url):
     start_recording(page, url)
     expect(page.locator("#prompt")).to_contain_text("Relax your face")
     expect(verdict(page)).to_have_text("Neutral")
-    page.locator("#evidence .verdict:text-is('Smile')").wait_for(timeout=45_000)
+    page.locator("#evidence .verdict:text-is('Smile')").wait_for()
     expect(verdict(page)).to_have_text("Neutral")
     stop_recording(page)
 
@@ -28,10 +29,11 @@ def gaps(page):
     return download_table(page, "events.csv").query("kind == 'gap'")
 
 
-def wait_for_more_frames(seconds=1.0):
+def wait_for_more_frames():
+    """Two more chunks, since the first may hold older frames, and a frame at the end of them."""
     session = Session.objects.get()
     count = session.log_chunks.count()
-    eventually(lambda: session.log_chunks.count() > count + seconds)
+    eventually(lambda: session.log_chunks.count() >= count + 2 and isinstance([*session.log()][-1], Frame))
 
 
 def test_a_guest_sees_a_smile_live_and_finds_its_episode(server, open_page, smile_camera):
@@ -68,15 +70,6 @@ def test_a_smile_from_the_first_frame_is_asked_about_and_then_doubted(server, op
 
 
 def test_each_interruption_is_a_gap_with_its_cause_and_capture_resumes(server, open_page, portrait_camera):
-    def set_hidden(hidden):
-        page.evaluate(
-            """(value) => {
-                Object.defineProperty(document, "hidden", { value, configurable: true });
-                document.dispatchEvent(new Event("visibilitychange"));
-            }""",
-            hidden,
-        )
-
     page = open_page(portrait_camera)
     start_recording(page, server.url)
 
@@ -84,8 +77,8 @@ def test_each_interruption_is_a_gap_with_its_cause_and_capture_resumes(server, o
     expect(verdict(page)).to_have_text("Paused")
     page.get_by_role("button", name="Resume").click()
     wait_for_more_frames()
-    set_hidden(True)
-    set_hidden(False)
+    set_hidden(page, True)
+    set_hidden(page, False)
     wait_for_more_frames()
     page.evaluate("document.querySelector('video').srcObject.getTracks()[0].dispatchEvent(new Event('ended'))")
     wait_for_more_frames()

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import assert_accessible, download_table, sign_in, verdict
 from tests.harness.clips import rest_then_smile, write_video
+from tests.harness.processes import eventually
 from webapp.timelines.models import Session
 
 
@@ -138,6 +139,7 @@ def test_a_download_while_the_page_loads_does_not_stop_its_scripts(server, open_
     open_example(page, server.url)
     page.route("**/review/lanes*.js", lambda route: held.append(route))
     page.reload(wait_until="commit")
+    eventually(lambda: page.evaluate("true") and held)  # Playwright calls routes only while it is being asked something
     page.locator("html[aria-disabled]").evaluate("(root) => root.removeAttribute('aria-disabled')")
     assert len(download_table(page, "frames.csv"))
     held[0].continue_()

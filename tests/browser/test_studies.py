@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from analysis.studies.design import Kind, Step
-from tests.browser.steps import assert_accessible, sign_in
+from tests.browser.steps import assert_accessible, loaded, set_hidden, sign_in
 from tests.browser.study_steps import (
     THANKS,
     add_steps,
@@ -51,7 +51,7 @@ def build_study(page, picture):
     assert_accessible(page)
     press(page, "Save")
     address = page.url
-    page.get_by_label("Add pictures").set_input_files(picture)
+    loaded(page.get_by_label("Add pictures")).set_input_files(picture)
     expect(page.get_by_role("link", name="astronaut")).to_be_visible()
     add_step("Instruction", {"Text": "Look at the picture."})
     add_step("Picture", {"Show it for": "1.5", "Blank screen": "0.5"})
@@ -122,15 +122,6 @@ def test_of_two_participants_one_withdraws_and_the_results_hold_exactly_the_othe
 def test_a_hidden_tab_holds_a_picture_and_a_failed_calibration_can_be_left_out(
     server, open_page, researcher, portrait_camera, tmp_path
 ):
-    def set_hidden(hidden):
-        page.evaluate(
-            """(value) => {
-                Object.defineProperty(document, "hidden", { value, configurable: true });
-                document.dispatchEvent(new Event("visibilitychange"));
-            }""",
-            hidden,
-        )
-
     study = open_study(researcher, [Step(Kind.CALIBRATION)], gives_feedback=True)
     add_picture(study, "astronaut", tmp_path, duration_s=4)
     page = open_page(portrait_camera)
@@ -144,9 +135,9 @@ def test_a_hidden_tab_holds_a_picture_and_a_failed_calibration_can_be_left_out(
     press(page, "Go on without")
     expect(page.locator("img.stimulus")).to_be_visible()
     page.wait_for_timeout(300)
-    set_hidden(True)
+    set_hidden(page, True)
     page.wait_for_timeout(1000)
-    set_hidden(False)
+    set_hidden(page, False)
     expect(page.get_by_text(THANKS)).to_be_visible()
 
     [shown], [hold] = (events_of(Participant.objects.get(), kind) for kind in ("stimulus", "hold"))

@@ -1,7 +1,7 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.browser.steps import assert_accessible, sign_in, verdict
+from tests.browser.steps import assert_accessible, loaded, sign_in, verdict
 from tests.harness.simulated_study import plausible_face, simulate
 from tests.harness.studies import RATING, add_picture, open_study
 from webapp.studies.models import Area, Outcome
@@ -36,8 +36,7 @@ def test_a_member_excludes_compares_and_draws_an_area(open_page, server, researc
     assert_accessible(page)
 
     page.get_by_role("link", name="cat").click()
-    page.wait_for_load_state()
-    page.locator(".p_smile svg").click()
+    loaded(page.locator(".p_smile svg")).click()
     expect(page.locator("#clock")).to_have_text("2.5 s")
     picture = page.locator(".looked-at")
     picture.scroll_into_view_if_needed()

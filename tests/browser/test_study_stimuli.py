@@ -69,10 +69,14 @@ AudioBufferSourceNode.prototype.start = function (when, ...rest) {
 """
 PLAYED = """
 window.played = [];
-const { start } = AudioBufferSourceNode.prototype;
+const { start, stop } = AudioBufferSourceNode.prototype;
 AudioBufferSourceNode.prototype.start = function (...all) {
   played.push(this.buffer);
   start.apply(this, all);
+};
+AudioBufferSourceNode.prototype.stop = function (...all) {
+  played.pop(); // it was cut short, and will be played afresh
+  stop.apply(this, all);
 };
 """
 

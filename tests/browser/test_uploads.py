@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.browser.steps import loaded
 from tests.harness.clips import portrait, write_video
 from tests.harness.processes import eventually, free_port, serving
 from webapp.timelines.models import Session
@@ -18,8 +19,7 @@ def video(tmp_path):
 def upload(page, url, *files, manifest=None):
     page.goto(url)
     page.get_by_role("link", name="Upload a video or a photograph").click()
-    page.wait_for_load_state()
-    page.get_by_label("Drop files here").set_input_files(files)
+    loaded(page.get_by_label("Drop files here")).set_input_files(files)
     if manifest:
         page.get_by_label("Manifest").set_input_files(manifest)
     page.get_by_role("button", name="Upload and analyse").press("Enter")

@@ -20,7 +20,6 @@ from tests.harness.relay import relaying
 from tests.needs import require
 
 RECOVERY_S = 10
-WAIT_MS = 45_000
 
 # Notes the time of every frame that the page sends, and of the newest that has been read; and counts faces seen.
 PROBE = """
@@ -99,12 +98,12 @@ def fault(lab, tabs):
         for tab in tabs:
             tab.goto(f"{lab.network.url}/record/")
         for tab in tabs:
-            tab.wait_for_function(HAS_READ, arg=1.5, timeout=WAIT_MS)
+            tab.wait_for_function(HAS_READ, arg=1.5)
         yield
         for tab, seen in [(tab, tab.evaluate("probe.sightings")) for tab in tabs]:
             tab.wait_for_function("(seen) => probe.sightings > seen", arg=seen, timeout=1000 * RECOVERY_S)
         for tab in tabs:
-            expect(tab.locator("#connection")).to_be_hidden(timeout=WAIT_MS)
+            expect(tab.locator("#connection")).to_be_hidden()
             tab.get_by_role("button", name="Pause").click()
         for tab in tabs:
             sent_s = tab.evaluate("Object.values(probe.timesS)")
@@ -120,7 +119,7 @@ def fault(lab, tabs):
 
 def all_say(tabs, place, text):
     for tab in tabs:
-        expect(tab.locator(place)).to_contain_text(text, timeout=WAIT_MS)
+        expect(tab.locator(place)).to_contain_text(text)
 
 
 def test_a_worker_is_killed(lab, tabs, fault):
@@ -180,7 +179,7 @@ def test_the_web_process_is_killed_and_the_other_takes_over(lab, tabs, fault):
 
 def test_the_status_page_shows_streams_and_workers(lab, tabs):
     tabs[0].goto(f"{lab.network.url}/record/")
-    tabs[0].wait_for_function(HAS_READ, arg=2.5, timeout=WAIT_MS)
+    tabs[0].wait_for_function(HAS_READ, arg=2.5)
     tabs[1].goto(f"{lab.network.url}/status/")
     expect(tabs[1].locator("#streams")).to_contain_text(" ms")
     expect(tabs[1].locator("#workers")).to_contain_text("2 processes")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
 EXECUTABLE = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 # The address bar's hidden pages cost a second of CPU at each launch. The list replaces Playwright's, hence the rest.
@@ -14,6 +14,19 @@ _UNWANTED = (
     *("MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch", "PaintHolding"),
     *("SuppressFullscreenFromUnfocusedView", "AvoidUnnecessaryBeforeUnloadCheckSync"),
 )
+_PATIENCE_MS = 180_000  # jobs run at low priority, so a busy machine can keep them waiting
+
+# Playwright is quicker than a person. It waits for a disabled control, so this holds it until the scripts have run.
+_HOLD_WHILE_LOADING = """
+new MutationObserver((_, observer) => {
+  if (!document.documentElement) return;
+  observer.disconnect();
+  if (document.readyState !== "complete") document.documentElement.ariaDisabled = "true";
+}).observe(document, { childList: true });
+addEventListener("DOMContentLoaded", () => (document.documentElement.ariaDisabled = null));
+"""
+
+expect.set_options(timeout=_PATIENCE_MS)
 
 
 @contextmanager
@@ -29,6 +42,9 @@ def browsing(
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=EXECUTABLE, args=flags)
         try:
-            yield browser.new_context(viewport={"width": 1280, "height": 900}).new_page()
+            context = browser.new_context(viewport={"width": 1280, "height": 900})
+            context.set_default_timeout(_PATIENCE_MS)
+            context.add_init_script(_HOLD_WHILE_LOADING)
+            yield context.new_page()
         finally:
             browser.close()

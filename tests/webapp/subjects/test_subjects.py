@@ -48,9 +48,11 @@ def test_an_assigned_researcher_sees_the_subjects_sessions_but_cannot_change_the
 
 def test_one_who_has_withdrawn_is_left_out_of_recording_and_exports(admin, session):
     subject = session.subject
+    assert "export/frames.csv" in admin.get(session.get_absolute_url()).text
     admin.post(f"/subjects/{subject.pk}/consent/", {"on": timezone.localdate(), "is_withdrawal": "true"})
     assert "withdrawn" in admin.post(f"/record/?subject={subject.pk}").json()["error"]
     assert "withdrawn" in admin.get(f"{session.get_absolute_url()}export/frames.csv").json()["error"]
+    assert "export/frames.csv" not in admin.get(session.get_absolute_url()).text
     assert "nothing to export" in admin.get("/sessions/export/frames.csv").json()["error"]
     admin.post(f"{session.get_absolute_url()}edit/", {"owner": session.owner_id})
     assert Session.objects.get().subject == subject
