@@ -12,6 +12,7 @@ def loaded(locator):
     """Playwright sends keys, files and clicks on what is no control at once, even to a page with no scripts yet."""
     locator.wait_for(state="attached")
     locator.page.wait_for_load_state()
+    expect(locator).to_be_enabled()
     return locator
 
 

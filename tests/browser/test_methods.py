@@ -17,7 +17,7 @@ def test_a_picture_that_is_taken_goes_through_every_method_and_one_without_a_fac
     assert_accessible(page)
 
     blank = {"name": "wall.jpg", "mimeType": "image/jpeg", "buffer": jpeg_of(portrait() * 0 + 200)}
-    page.get_by_label("Upload a picture").set_input_files(blank)
+    loaded(page.get_by_label("Upload a picture")).set_input_files(blank)
     expect(page.get_by_text("nothing to work on")).to_be_visible()
 
 
